@@ -1,0 +1,1 @@
+"""Load Ethereum's JSON test fixtures and verify them."""

@@ -1,0 +1,1 @@
+"""Validating and applying transactions and blocks."""

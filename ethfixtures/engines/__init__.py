@@ -1,0 +1,1 @@
+"""What executes a fixture: the built-in engine, py-evm, or your own."""

@@ -1,0 +1,1 @@
+"""Each fork as frozen feature data."""

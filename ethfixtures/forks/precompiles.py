@@ -1,0 +1,59 @@
+"""The precompiled contracts as data: where each one lives and what it costs."""
+
+from collections.abc import Callable
+
+from attrs import evolve, frozen
+
+
+@frozen
+class Precompile:
+    """A contract that the EVM implements natively.
+
+    A built-in routine is chosen by `name`. For one of your own, give `run`, which returns the
+    output, or None to fail the call and take its gas. It costs `base_gas` plus `unit_gas` for each
+    32-byte word of input, unless `price` works the cost out.
+    """
+
+    address: int
+    name: str
+    base_gas: int = 0
+    unit_gas: int = 0  # For each word, pair, point or round: whatever the routine counts.
+    run: Callable[[bytes], bytes | None] | None = None
+    price: Callable[[bytes], int] | None = None
+
+
+FRONTIER = (
+    Precompile(1, "ecrecover", 3000),
+    Precompile(2, "sha256", 60, 12),
+    Precompile(3, "ripemd160", 600, 120),
+    Precompile(4, "identity", 15, 3),
+)
+
+MODEXP_EIP198 = Precompile(5, "modexp_eip198")
+MODEXP_EIP2565 = Precompile(5, "modexp_eip2565", 200)  # `base_gas` is the least it costs.
+MODEXP_EIP7883 = Precompile(5, "modexp_eip7883", 500)  # With the input limits of EIP-7823.
+
+BN254_ADD = Precompile(6, "bn254_add", 500)
+BN254_MULTIPLY = Precompile(7, "bn254_multiply", 40_000)
+BN254_PAIRING = Precompile(8, "bn254_pairing", 100_000, 80_000)
+BN254_EIP1108 = (
+    evolve(BN254_ADD, base_gas=150),
+    evolve(BN254_MULTIPLY, base_gas=6000),
+    evolve(BN254_PAIRING, base_gas=45_000, unit_gas=34_000),
+)
+
+BLAKE2F = Precompile(9, "blake2f", 0, 1)
+POINT_EVALUATION = Precompile(0x0A, "point_evaluation", 50_000)
+
+BLS12_381 = (  # EIP-2537
+    Precompile(0x0B, "bls12_g1_add", 375),
+    Precompile(0x0C, "bls12_g1_msm", 0, 12_000),
+    Precompile(0x0D, "bls12_g2_add", 600),
+    Precompile(0x0E, "bls12_g2_msm", 0, 22_500),
+    Precompile(0x0F, "bls12_pairing", 37_700, 32_600),
+    Precompile(0x10, "bls12_map_to_g1", 5500),
+    Precompile(0x11, "bls12_map_to_g2", 23_800),
+)
+
+P256_VERIFY = Precompile(0x100, "p256_verify", 6900)  # EIP-7951
+BLS_POSSESSION = Precompile(0xB00001, "bls_possession", 45_000)  # StableNet

@@ -1,0 +1,1 @@
+"""Frozen models of the fixture formats. Nothing here imports an EVM."""

@@ -1,0 +1,1 @@
+"""The trie, its node stores, the snapshot and the journal."""

@@ -1,0 +1,1 @@
+"""Finding fixtures, running them on workers and reporting."""

@@ -1,0 +1,1 @@
+"""One pure verifier for each fixture format."""

@@ -1,0 +1,1 @@
+"""RLP forms of transactions, headers and receipts; signing and sender recovery."""

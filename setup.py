@@ -1,0 +1,29 @@
+"""Compile the hot modules with mypyc. Without a C compiler they install as plain Python."""
+
+import os
+from pathlib import Path
+
+from setuptools import Extension, setup
+
+MARKER = "# Compiled by mypyc."
+
+
+def extensions() -> list[Extension]:
+    if os.environ.get("ETHFIXTURES_PURE"):
+        return []
+    from mypyc.build import mypycify
+
+    hot = [
+        path.as_posix()
+        for path in sorted(Path("ethfixtures").rglob("*.py"))
+        if MARKER in path.read_text(encoding="utf-8").splitlines()
+    ]
+    # The build environment holds only some of the dependencies; the rest are untyped here.
+    flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    compiled = mypycify([*flags, *hot], group_name="ethfixtures.compiled", debug_level="0")
+    for extension in compiled:
+        extension.optional = True
+    return compiled
+
+
+setup(ext_modules=extensions())
