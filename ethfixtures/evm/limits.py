@@ -1,0 +1,12 @@
+"""What keeps a case with a huge gas limit from taking the machine down. Never compiled."""
+
+MEMORY_LIMIT = 2 * 2**30
+"""Bytes of EVM memory and log data that one transaction may hold. Published cases reach 1 GiB."""
+
+
+class LimitExceededError(Exception):
+    """The case is valid EVM, but needs more than we are willing to spend on it."""
+
+
+def let_signals_in() -> None:
+    """Run a little bytecode, since compiled loops neither handle signals nor switch threads."""

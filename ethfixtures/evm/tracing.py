@@ -1,0 +1,43 @@
+"""What a step tracer is told. Without a tracer, none of it is gathered."""
+
+from typing import Protocol
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Step:
+    """The machine just before one instruction.
+
+    As in geth, an instruction that cannot start (stack, gas) gives one step, with `error`. One that
+    fails while it runs gives a step without, and then one with `error` and what it left behind.
+    """
+
+    pc: int
+    opcode: int
+    gas: int
+    gas_cost: int  # With memory growth, and the gas that a call forwards.
+    stack: tuple[int, ...]  # Bottom first.
+    memory_size: int
+    memory: bytes  # Empty unless the tracer wants it.
+    return_data: bytes
+    depth: int  # From 1.
+    refund: int
+    error: str = ""
+
+
+@frozen(kw_only=True)
+class Exit:
+    """The end of a call, a creation or a self-destruct."""
+
+    depth: int  # 1 for the transaction's own frame.
+    output: bytes
+    gas_used: int
+    error: str = ""
+
+
+class Tracer(Protocol):
+    @property
+    def wants_memory(self) -> bool: ...
+
+    def record(self, event: Step | Exit) -> None: ...

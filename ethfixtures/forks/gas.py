@@ -1,0 +1,68 @@
+"""The prices that depend on operands or on state. The defaults are Frontier's."""
+
+from attrs import frozen
+
+
+@frozen(kw_only=True)
+class Gas:
+    """What transactions and opcodes pay beyond an opcode's fixed gas."""
+
+    transaction: int = 21_000
+    transaction_creation: int = 0  # EIP-2
+    transaction_initcode_word: int = 0  # EIP-3860
+    zero_byte: int = 4
+    nonzero_byte: int = 68  # EIP-2028
+    floor_token: int = 0  # EIP-7623
+    access_list_address: int = 2400  # EIP-2930
+    access_list_key: int = 1900
+    authorization: int = 25_000  # EIP-7702
+    authorization_refund: int = 12_500
+    refund_divisor: int = 2  # EIP-3529
+
+    memory_word: int = 3
+    memory_quadratic_divisor: int = 512
+    copy_word: int = 3
+    keccak_word: int = 6
+    exp: int = 10
+    exp_byte: int = 10  # EIP-160
+    log: int = 375
+    log_topic: int = 375
+    log_byte: int = 8
+
+    call_value: int = 9000
+    call_stipend: int = 2300
+    new_account: int = 25_000
+    initcode_word: int = 0  # EIP-3860, for CREATE and CREATE2
+    code_deposit_byte: int = 200
+
+    # EIP-2929 and EIP-7702. Where a cold price is zero, that access warms nothing.
+    warm_sload: int = 0
+    cold_sload: int = 0
+    cold_account: int = 0
+    cold_call: int = 0
+    warm_delegation: int = 0
+    cold_delegation: int = 0
+
+
+@frozen(kw_only=True)
+class StorageWrites:
+    """How SSTORE is priced."""
+
+    net_metered: bool = False  # EIP-1283
+    unchanged: int = 0  # Under net metering: a write that changes nothing, or a slot's second.
+    set: int = 20_000
+    reset: int = 5000
+    clear_refund: int = 15_000
+    cold: int = 0  # EIP-2929
+    sentry: int = 0  # EIP-2200: SSTORE fails with no more gas than this left.
+
+
+@frozen(kw_only=True)
+class SelfDestructs:
+    """How SELFDESTRUCT is priced, and what it deletes."""
+
+    gas: int = 0  # EIP-150; from EIP-2929 it is the opcode's fixed gas instead.
+    new_account: int = 0  # EIP-150
+    cold: int = 0  # EIP-2929
+    refund: int = 24_000  # EIP-3529
+    only_new_contracts: bool = False  # EIP-6780
