@@ -1,0 +1,226 @@
+"""The committed state, under any of the four storage variants."""
+
+# Compiled by mypyc.
+
+from __future__ import annotations
+
+from typing import Final, final
+
+from ethfixtures.models.account import Account, Allocation
+from ethfixtures.models.primitives import Address
+from ethfixtures.state.account import AccountChange, StoredAccount, decode_account, encode_account
+from ethfixtures.state.errors import StorageError
+from ethfixtures.state.items import decode_integer
+from ethfixtures.state.keys import STATE_OWNER, account_path, slot_path, storage_owner
+from ethfixtures.state.node import Node
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.state.snapshot import check_roots, leaves_by_owner
+from ethfixtures.state.stores import HashStore, NodeStore, PathStore
+from ethfixtures.state.table import Revision, Table
+from ethfixtures.state.trie import Trie
+from ethfixtures.wire.encoding import encode_integer
+from ethfixtures.wire.hashing import EMPTY_CODE_HASH, EMPTY_TRIE_ROOT, keccak
+
+_BY_PATH: Final = frozenset({Scheme.PATH_TRIE, Scheme.PATH_SNAP})
+_WITH_SNAPSHOT: Final = frozenset({Scheme.HASH_SNAP, Scheme.PATH_SNAP})
+
+
+@final
+class Version:
+    """A committed state that its database can return to."""
+
+    def __init__(
+        self, root: bytes, nodes: Revision[Node] | None, snapshot: Revision[bytes] | None
+    ) -> None:
+        self.root: Final = root
+        self.nodes: Final = nodes
+        self.snapshot: Final = snapshot
+
+
+@final
+class Database:
+    """Made by `open_database`. A method that meets damage raises `StorageError`."""
+
+    def __init__(
+        self,
+        scheme: Scheme,
+        root: bytes,
+        nodes: Table[Node],
+        snapshot: Table[bytes] | None,
+        preimages: Table[bytes],
+    ) -> None:
+        self.scheme: Final = scheme
+        self.root = root
+        self.store: Final[NodeStore] = PathStore(nodes) if scheme in _BY_PATH else HashStore(nodes)
+        self.snapshot: Final = snapshot
+        # Code by its hash, and addresses and slots by their paths. True in every version.
+        self.preimages: Final = preimages
+
+    def account(self, address: bytes) -> StoredAccount | None:
+        encoding = self._read(STATE_OWNER, self.root, account_path(address))
+        return None if encoding is None else decode_account(encoding)
+
+    def storage(self, address: bytes, account: StoredAccount, slot: int) -> int:
+        if account.storage_root == EMPTY_TRIE_ROOT:
+            return 0
+        owner = storage_owner(account_path(address))
+        encoding = self._read(owner, account.storage_root, slot_path(slot))
+        return 0 if encoding is None else decode_integer(encoding)
+
+    def code(self, code_hash: bytes) -> bytes:
+        return b"" if code_hash == EMPTY_CODE_HASH else self._preimage(code_hash)
+
+    def commit(self, changes: list[AccountChange]) -> bytes:
+        """Apply at most one change for each address, and return the new state root."""
+        leaves: dict[bytes, bytes] = {}
+        for change in changes:
+            path = account_path(change.address)
+            leaves[path] = self._commit_account(path, change)
+        self.root = self._write(STATE_OWNER, self.root, leaves)
+        return self.root
+
+    def mark(self) -> Version:
+        # The hash store still has the nodes of every earlier root.
+        nodes = self.store.table.mark() if isinstance(self.store, PathStore) else None
+        return Version(self.root, nodes, None if self.snapshot is None else self.snapshot.mark())
+
+    def restore(self, version: Version) -> None:
+        """Go to any version that this database marked. All the others stay valid."""
+        if version.nodes is not None:
+            self.store.table.restore(version.nodes)
+        if version.snapshot is not None and self.snapshot is not None:
+            self.snapshot.restore(version.snapshot)
+        self.root = version.root
+
+    def branch(self) -> Database:
+        """An independent database that starts from the current state, with no versions."""
+        snapshot = None if self.snapshot is None else self.snapshot.branch()
+        nodes = self.store.table.branch()
+        return Database(self.scheme, self.root, nodes, snapshot, self.preimages.branch())
+
+    def check_snapshot(self) -> None:
+        """Under `snap`, require that the flat layer alone gives every root."""
+        if self.snapshot is not None:
+            check_roots(self.snapshot, self.root)
+
+    def accounts(self) -> dict[Address, Account]:
+        """The whole state, read from where execution reads it."""
+        flat = None if self.snapshot is None else leaves_by_owner(self.snapshot)
+        accounts = {}
+        for path, encoding in self._leaves(flat, STATE_OWNER, self.root).items():
+            stored = decode_account(encoding)
+            slots = self._leaves(flat, storage_owner(path), stored.storage_root)
+            accounts[Address(self._preimage(path))] = Account(
+                nonce=stored.nonce,
+                balance=stored.balance,
+                code=self.code(stored.code_hash),
+                storage={
+                    int.from_bytes(self._preimage(slot), "big"): decode_integer(value)
+                    for slot, value in slots.items()
+                },
+                extra=stored.extra,
+            )
+        return accounts
+
+    def holds(self, accounts: Allocation) -> bool:
+        """Whether `accounts()` would give exactly these, apart from their zero slots."""
+        flat = None if self.snapshot is None else leaves_by_owner(self.snapshot)
+        leaves = self._leaves(flat, STATE_OWNER, self.root)
+        if len(leaves) != len(accounts):
+            return False
+        for address, account in accounts.items():
+            path = account_path(address)
+            encoding = leaves.get(path)
+            if encoding is None:
+                return False
+            stored = decode_account(encoding)
+            if (
+                stored.nonce != account.nonce
+                or stored.balance != account.balance
+                or stored.extra != account.extra
+                or self.code(stored.code_hash) != account.code
+            ):
+                return False
+            slots = {
+                slot_path(slot): encode_integer(value)
+                for slot, value in account.storage.items()
+                if value
+            }
+            if slots != self._leaves(flat, storage_owner(path), stored.storage_root):
+                return False
+        return True
+
+    def _commit_account(self, path: bytes, change: AccountChange) -> bytes:
+        """Write the account's storage and code, and return its leaf; empty if it is deleted."""
+        old = self._read(STATE_OWNER, self.root, path)
+        root = EMPTY_TRIE_ROOT if old is None else decode_account(old).storage_root
+        if (change.deleted or change.cleared) and root != EMPTY_TRIE_ROOT:
+            owner = storage_owner(path)
+            root = self._write(owner, root, dict.fromkeys(Trie(self.store, owner).entries(root), b""))
+        if change.deleted:
+            return b""
+        if old is None:
+            self.preimages.put(path, change.address)
+        if change.code:
+            self.preimages.put(change.code_hash, change.code)
+        if change.storage:
+            slots: dict[bytes, bytes] = {}
+            for slot, value in change.storage.items():
+                key = slot_path(slot)
+                slots[key] = encode_integer(value) if value else b""
+                self.preimages.put(key, slot.to_bytes(32, "big"))
+            root = self._write(storage_owner(path), root, slots)
+        return encode_account(
+            StoredAccount(change.nonce, change.balance, root, change.code_hash, change.extra)
+        )
+
+    def _read(self, owner: bytes, root: bytes, path: bytes) -> bytes | None:
+        if self.snapshot is not None:
+            return self.snapshot.get(owner + path)
+        return Trie(self.store, owner).get(root, path)
+
+    def _write(self, owner: bytes, root: bytes, leaves: dict[bytes, bytes]) -> bytes:
+        if self.snapshot is not None:
+            for path, value in leaves.items():
+                self.snapshot.put(owner + path, value or None)
+        return Trie(self.store, owner).update(root, leaves)
+
+    def _leaves(
+        self, flat: dict[bytes, dict[bytes, bytes]] | None, owner: bytes, root: bytes
+    ) -> dict[bytes, bytes]:
+        return Trie(self.store, owner).entries(root) if flat is None else flat.get(owner, {})
+
+    def _preimage(self, key: bytes) -> bytes:
+        preimage = self.preimages.get(key)
+        if preimage is None:
+            raise StorageError("the code, address or slot behind a stored hash is missing")
+        return preimage
+
+
+def open_database(accounts: Allocation, scheme: Scheme) -> Database:
+    """A database of exactly these accounts, empty ones included."""
+    snapshot: Table[bytes] | None = Table({}) if scheme in _WITH_SNAPSHOT else None
+    draft = Database(scheme, EMPTY_TRIE_ROOT, Table({}), snapshot, Table({}))
+    root = draft.commit([_creation(address, account) for address, account in accounts.items()])
+    return Database(
+        scheme,
+        root,
+        draft.store.table.flattened(),
+        None if snapshot is None else snapshot.flattened(),
+        draft.preimages.flattened(),
+    )
+
+
+def _creation(address: bytes, account: Account) -> AccountChange:
+    code = account.code
+    return AccountChange(
+        address,
+        False,
+        False,
+        account.nonce,
+        account.balance,
+        keccak(code) if code else EMPTY_CODE_HASH,
+        code,
+        account.extra,
+        dict(account.storage),
+    )
