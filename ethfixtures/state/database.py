@@ -156,7 +156,9 @@ class Database:
         root = EMPTY_TRIE_ROOT if old is None else decode_account(old).storage_root
         if (change.deleted or change.cleared) and root != EMPTY_TRIE_ROOT:
             owner = storage_owner(path)
-            root = self._write(owner, root, dict.fromkeys(Trie(self.store, owner).entries(root), b""))
+            root = self._write(
+                owner, root, dict.fromkeys(Trie(self.store, owner).entries(root), b"")
+            )
         if change.deleted:
             return b""
         if old is None:

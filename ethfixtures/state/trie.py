@@ -204,7 +204,9 @@ _UNSTORED: Final = Trie(NodeStore(Table({})), b"")
 
 
 def root_of_paths(entries: dict[bytes, bytes]) -> bytes:
-    return _UNSTORED.update(EMPTY_TRIE_ROOT, entries)
+    # A deletion may load a node back, which this store cannot do.
+    live = {path: value for path, value in entries.items() if value}
+    return _UNSTORED.update(EMPTY_TRIE_ROOT, live)
 
 
 def trie_root(entries: Mapping[bytes, bytes]) -> bytes:

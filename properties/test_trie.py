@@ -1,0 +1,77 @@
+"""The trie against the `trie` package, for keys of any length."""
+
+from binascii import hexlify
+
+import pytest
+import rlp
+from hypothesis import given
+from hypothesis import strategies as st
+from trie import HexaryTrie
+
+from ethfixtures.state.items import decode_bytes, decode_integer, split_list
+from ethfixtures.state.stores import HashStore, PathStore
+from ethfixtures.state.table import Table
+from ethfixtures.state.trie import Trie, ordered_root, trie_root
+from ethfixtures.wire.hashing import EMPTY_TRIE_ROOT
+
+# Few digits and short values make shared prefixes, branch values and embedded nodes common.
+keys = st.lists(st.sampled_from(b"\x00\x01\x10\xaf"), max_size=4).map(bytes)
+values = st.just(b"") | st.binary(min_size=1, max_size=3) | st.binary(min_size=24, max_size=70)
+batches = st.lists(st.dictionaries(keys, values, max_size=12), max_size=8)
+
+
+def reference_root(entries):
+    trie = HexaryTrie({})
+    for key, value in entries.items():
+        trie[key] = value
+    return trie.root_hash
+
+
+def paths(entries):
+    return {hexlify(key): value for key, value in entries.items()}
+
+
+def encodings(table):
+    return {key: node.encode() for key, node in table.entries().items()}
+
+
+@pytest.mark.parametrize("store", [HashStore, PathStore])
+@given(batches, st.data())
+def test_batches_give_the_reference_root_and_read_back(store, batches, data):
+    trie, root, written = Trie(store(Table({})), b"A"), EMPTY_TRIE_ROOT, {}
+    for batch in batches:
+        if written:
+            batch |= dict.fromkeys(data.draw(st.sets(st.sampled_from(sorted(written)))), b"")
+        written |= batch
+        root = trie.update(root, paths(batch))
+        live = {key: value for key, value in sorted(written.items()) if value}
+        assert root == reference_root(live) == trie_root(written)
+        assert list(trie.entries(root).items()) == list(paths(live).items())
+        assert all(trie.get(root, hexlify(key)) == live.get(key) for key in written)
+
+
+@given(batches)
+def test_the_path_store_holds_exactly_the_live_nodes(batches):
+    table, root, written = Table({}), EMPTY_TRIE_ROOT, {}
+    for batch in batches:
+        written |= batch
+        root = Trie(PathStore(table), b"A").update(root, paths(batch))
+        fresh = Table({})
+        live = {key: value for key, value in written.items() if value}
+        Trie(PathStore(fresh), b"A").update(EMPTY_TRIE_ROOT, paths(live))
+        assert encodings(table) == encodings(fresh)
+    Trie(PathStore(table), b"A").update(root, dict.fromkeys(paths(written), b""))
+    assert table.entries() == {}
+
+
+@given(st.lists(st.binary(min_size=1, max_size=40), min_size=1, max_size=3), st.integers(0, 140))
+def test_ordered_root_is_keyed_by_encoded_index(samples, count):
+    items = (samples * count)[:count]
+    expected = reference_root({rlp.encode(index): item for index, item in enumerate(items)})
+    assert ordered_root(items) == expected
+
+
+@given(st.lists(st.binary(max_size=300), max_size=5), st.integers(0, 2**256) | st.integers(0, 256))
+def test_stored_items_decode_as_rlp_encodes_them(items, number):
+    assert [decode_bytes(item) for item in split_list(rlp.encode(items))] == items
+    assert decode_integer(rlp.encode(number)) == number
