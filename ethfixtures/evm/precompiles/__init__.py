@@ -1,0 +1,1 @@
+"""The precompiled contracts. `routines` is the way in; each other module loads when first used."""
