@@ -6,13 +6,13 @@ import pytest
 import rlp
 from hypothesis import given
 from hypothesis import strategies as st
-from trie import HexaryTrie
 
 from ethfixtures.state.items import decode_bytes, decode_integer, split_list
 from ethfixtures.state.stores import HashStore, PathStore
 from ethfixtures.state.table import Table
 from ethfixtures.state.trie import Trie, ordered_root, trie_root
 from ethfixtures.wire.hashing import EMPTY_TRIE_ROOT
+from tests.state.reference import reference_root, stored_nodes
 
 # Few digits and short values make shared prefixes, branch values and embedded nodes common.
 keys = st.lists(st.sampled_from(b"\x00\x01\x10\xaf"), max_size=4).map(bytes)
@@ -20,19 +20,8 @@ values = st.just(b"") | st.binary(min_size=1, max_size=3) | st.binary(min_size=2
 batches = st.lists(st.dictionaries(keys, values, max_size=12), max_size=8)
 
 
-def reference_root(entries):
-    trie = HexaryTrie({})
-    for key, value in entries.items():
-        trie[key] = value
-    return trie.root_hash
-
-
 def paths(entries):
     return {hexlify(key): value for key, value in entries.items()}
-
-
-def encodings(table):
-    return {key: node.encode() for key, node in table.entries().items()}
 
 
 @pytest.mark.parametrize("store", [HashStore, PathStore])
@@ -59,7 +48,7 @@ def test_the_path_store_holds_exactly_the_live_nodes(batches):
         fresh = Table({})
         live = {key: value for key, value in written.items() if value}
         Trie(PathStore(fresh), b"A").update(EMPTY_TRIE_ROOT, paths(live))
-        assert encodings(table) == encodings(fresh)
+        assert stored_nodes(table) == stored_nodes(fresh)
     Trie(PathStore(table), b"A").update(root, dict.fromkeys(paths(written), b""))
     assert table.entries() == {}
 
