@@ -30,9 +30,10 @@ class Version:
     """A committed state that its database can return to."""
 
     def __init__(
-        self, root: bytes, nodes: Revision[Node] | None, snapshot: Revision[bytes] | None
+        self, database: Database, nodes: Revision[Node] | None, snapshot: Revision[bytes] | None
     ) -> None:
-        self.root: Final = root
+        self.database: Final = database
+        self.root: Final = database.root
         self.nodes: Final = nodes
         self.snapshot: Final = snapshot
 
@@ -82,10 +83,12 @@ class Database:
     def mark(self) -> Version:
         # The hash store still has the nodes of every earlier root.
         nodes = self.store.table.mark() if isinstance(self.store, PathStore) else None
-        return Version(self.root, nodes, None if self.snapshot is None else self.snapshot.mark())
+        return Version(self, nodes, None if self.snapshot is None else self.snapshot.mark())
 
     def restore(self, version: Version) -> None:
         """Go to any version that this database marked. All the others stay valid."""
+        if version.database is not self:
+            raise ValueError("the version was marked in another database")
         if version.nodes is not None:
             self.store.table.restore(version.nodes)
         if version.snapshot is not None and self.snapshot is not None:

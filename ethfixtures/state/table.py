@@ -73,11 +73,10 @@ class Table(Generic[Value]):
         return revision
 
     def restore(self, target: Revision[Value]) -> None:
+        """Go to a revision that this table marked."""
         route = [target]
         while (nearer := route[-1].nearer) is not None:
             route.append(nearer)
-        if route[-1] is not self._nearest:
-            raise ValueError("the version was marked in another database")
         # Each write records its inverse in the revision just left, which turns the links round.
         self._nearest = None
         for revision in reversed(route):

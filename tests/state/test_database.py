@@ -29,7 +29,9 @@ def read_everything(database):
 
 
 def altered(node):
-    return Node(node.path, node.children[::-1], node.value + b"\x01")
+    if len(node.children) == 1:
+        return Node(node.path + b"0", node.children, b"")
+    return Node(node.path, node.children, node.value + b"\x01")
 
 
 def with_each_node_damaged(scheme, damage):
