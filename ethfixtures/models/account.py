@@ -1,20 +1,22 @@
 """Accounts as fixtures write them, in `pre`, `postState` and the like."""
 
 from collections.abc import Mapping
+from typing import Annotated
 
 from attrs import field, frozen
 
+from ethfixtures.models.layout import QUIET, Key, Word
 from ethfixtures.models.primitives import Address
 
 
 @frozen
 class Account:
-    nonce: int = 0
-    balance: int = 0
+    nonce: Word = 0
+    balance: Annotated[Word, Key("balance", "wei")] = 0
     code: bytes = b""
-    storage: Mapping[int, int] = field(factory=dict)
+    storage: Mapping[Word, Word] = field(factory=dict)
     """The slots as written, those that hold zero included."""
-    extra: int = 0
+    extra: Annotated[Word, QUIET] = 0
     """StableNet's flag word, a fifth field of the account when it is not zero."""
 
 

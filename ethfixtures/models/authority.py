@@ -1,0 +1,32 @@
+"""What a transaction declares besides its call: access lists and code authorizations."""
+
+from attrs import frozen
+
+from ethfixtures.models.layout import FullWord
+from ethfixtures.models.primitives import Address
+
+
+@frozen
+class AccessEntry:
+    """EIP-2930."""
+
+    address: Address
+    storage_keys: tuple[FullWord, ...] = ()
+
+
+@frozen(kw_only=True)
+class Authorization:
+    """EIP-7702. `v` and `y_parity` name one value; a file has either or both."""
+
+    chain_id: int
+    address: Address
+    nonce: int
+    v: int | None = None
+    y_parity: int | None = None
+    r: int
+    s: int
+    signer: Address | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.v is None and self.y_parity is None:
+            raise ValueError("an authorization needs v or yParity")

@@ -1,0 +1,72 @@
+"""Blockchain tests: a genesis, blocks to import in order, and the chain that results."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from attrs import field, frozen
+
+from ethfixtures.models import scalars
+from ethfixtures.models.account import Allocation
+from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.config import Config
+from ethfixtures.models.decoded import DecodedHeader, DecodedTransaction, DecodedWithdrawal
+from ethfixtures.models.layout import Decimal, ExceptionName, Info, Key, Rest, Spelling
+from ethfixtures.models.primitives import Hash32
+from ethfixtures.models.receipt import DecodedReceipt
+
+_EXCEPTION = "expectException"
+
+
+@frozen(kw_only=True)
+class DecodedBlock:
+    """A block spelled out. A part is None where the file makes no claim about it."""
+
+    header: Annotated[DecodedHeader | None, Key("blockHeader")] = None
+    transactions: tuple[DecodedTransaction, ...] | None = None
+    uncles: Annotated[tuple[DecodedHeader, ...] | None, Key("uncleHeaders")] = None
+    withdrawals: tuple[DecodedWithdrawal, ...] | None = None
+    receipts: tuple[DecodedReceipt, ...] | None = None
+    number: Annotated[Decimal | None, Key("blocknumber")] = None
+
+
+@frozen(kw_only=True)
+class FixtureBlock(DecodedBlock):
+    """A block to import. It must be accepted if it has a `header`, and rejected if not."""
+
+    rlp: bytes
+    exception: Annotated[ExceptionName, Key(_EXCEPTION)] = None
+    fork_exceptions: Annotated[
+        Mapping[str, str], Rest(lambda key, value: key.startswith(_EXCEPTION))
+    ] = field(factory=dict)
+    """The legacy `expectExceptionALL` and `expectException<Fork>`, by their whole key."""
+    decoded: Annotated[DecodedBlock | None, Key("rlp_decoded")] = None
+    """What the RLP of an invalid block holds."""
+    chain_name: Annotated[str | None, Key("chainname")] = None
+    has_big_int: Annotated[bool | None, Spelling(scalars.flag, lambda flag: str(flag).lower())] = (
+        None
+    )
+
+    def expected_exception(self, network: str) -> str | None:
+        """The exception named for this network, in whichever dialect."""
+        return (
+            self.exception
+            or self.fork_exceptions.get(_EXCEPTION + network)
+            or self.fork_exceptions.get(_EXCEPTION + "ALL")
+        )
+
+
+@frozen(kw_only=True)
+class BlockchainTest(BaseFixture):
+    format: ClassVar[str] = "blockchain"
+
+    network: str
+    genesis: Annotated[DecodedHeader, Key("genesisBlockHeader")]
+    pre: Allocation
+    post_state: Allocation | None = None
+    post_state_hash: Hash32 | None = None
+    last_block_hash: Annotated[Hash32, Key("lastblockhash")]
+    config: Config | None = None
+    genesis_rlp: Annotated[bytes | None, Key("genesisRLP")] = None
+    blocks: tuple[FixtureBlock, ...]
+    seal_engine: str | None = None
+    info: Info = field(factory=dict)

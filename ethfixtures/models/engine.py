@@ -1,0 +1,144 @@
+"""Engine tests: chains given as Engine API payloads, alone or sharing a genesis (engine-x)."""
+
+from collections.abc import Mapping
+from typing import Annotated, ClassVar
+
+from attrs import field, frozen
+
+from ethfixtures.models.account import Account, Allocation
+from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.config import Config
+from ethfixtures.models.decoded import DecodedHeader, DecodedWithdrawal
+from ethfixtures.models.layout import (
+    ATTACHED,
+    POSITIONAL,
+    Decimal,
+    ExceptionName,
+    Info,
+    Key,
+    Number,
+    RpcQuantity,
+    Word,
+)
+from ethfixtures.models.primitives import Address, Hash32
+
+
+@frozen
+class PayloadWithdrawal:
+    index: RpcQuantity
+    validator_index: RpcQuantity
+    address: Address
+    amount: RpcQuantity
+
+
+@frozen(kw_only=True)
+class ExecutionPayload:
+    """The fields that a header also has go by the header's names."""
+
+    parent_hash: Hash32
+    coinbase: Annotated[Address, Key("feeRecipient")]
+    state_root: Hash32
+    receipts_root: Hash32
+    bloom: Annotated[bytes, Key("logsBloom")]
+    number: Annotated[RpcQuantity, Key("blockNumber")]
+    gas_limit: RpcQuantity
+    gas_used: RpcQuantity
+    timestamp: RpcQuantity
+    extra_data: bytes
+    mix_hash: Annotated[Hash32, Key("prevRandao")]
+    base_fee: Annotated[RpcQuantity, Key("baseFeePerGas")]
+    blob_gas_used: RpcQuantity | None = None
+    excess_blob_gas: RpcQuantity | None = None
+    block_hash: Hash32
+    transactions: tuple[bytes, ...]
+    withdrawals: tuple[PayloadWithdrawal, ...] | None = None
+
+
+@frozen
+class PayloadParameters:
+    """The arguments of `engine_newPayload`."""
+
+    payload: ExecutionPayload
+    blob_hashes: tuple[Hash32, ...] | None = None
+    parent_beacon_root: Hash32 | None = None
+    requests: tuple[bytes, ...] | None = None
+
+
+@frozen(kw_only=True)
+class NewPayload:
+    params: Annotated[PayloadParameters, POSITIONAL]
+    version: Annotated[Decimal, Key("newPayloadVersion")]
+    forkchoice_version: Annotated[Decimal, Key("forkchoiceUpdatedVersion")]
+    validation_error: ExceptionName = None
+    error_code: Decimal | None = None
+    phase: str | None = None
+    """A benchmark's label: setup, execution or cleanup."""
+
+
+@frozen(kw_only=True)
+class GenesisEnvironment:
+    """The inputs of a genesis header, in groups that do not hold the header itself."""
+
+    coinbase: Annotated[Address, Key("currentCoinbase")]
+    gas_limit: Annotated[Word, Key("currentGasLimit")]
+    number: Annotated[Word, Key("currentNumber")]
+    timestamp: Annotated[Word, Key("currentTimestamp")]
+    random: Annotated[Word | None, Key("currentRandom")] = None
+    difficulty: Annotated[Word | None, Key("currentDifficulty")] = None
+    base_fee: Annotated[Word | None, Key("currentBaseFee")] = None
+    excess_blob_gas: Annotated[Word | None, Key("currentExcessBlobGas")] = None
+    blob_gas_used: Annotated[Word | None, Key("currentBlobGasUsed")] = None
+    uncles_hash: Annotated[Hash32 | None, Key("parentUncleHash")] = None
+    parent_beacon_root: Annotated[Hash32 | None, Key("parentBeaconBlockRoot")] = None
+    extra_data: bytes | None = None
+    block_hashes: Mapping[int, Hash32] | None = None
+    uncles: Annotated[tuple[Hash32, ...] | None, Key("ommers")] = None
+    withdrawals: tuple[DecodedWithdrawal, ...] | None = None
+
+
+@frozen(kw_only=True)
+class PreAllocGroup(BaseFixture):
+    """A file of `pre_alloc/`: the genesis that several engine-x tests share."""
+
+    format: ClassVar[str] = "pre_alloc"
+
+    test_ids: tuple[str, ...] = ()
+    network: str
+    chain_id: Word | None = None
+    environment: GenesisEnvironment | None = None
+    genesis: Annotated[DecodedHeader | None, Key("genesis", "genesisBlockHeader")] = None
+    pre: Allocation
+    group_salt: str | None = None
+    group_hash: str | None = None
+    test_count: Number | None = None
+    pre_account_count: Number | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.environment is None and self.genesis is None:
+            raise ValueError("a pre-allocation group needs genesis or environment")
+
+
+@frozen(kw_only=True)
+class EngineTest(BaseFixture):
+    """Has its own `pre` and `genesis`, or else `pre_hash`, which names a `group`."""
+
+    format: ClassVar[str] = "engine"
+
+    network: str
+    last_block_hash: Annotated[Hash32, Key("lastblockhash")]
+    config: Config | None = None
+    pre: Allocation | None = None
+    genesis: Annotated[DecodedHeader | None, Key("genesisBlockHeader")] = None
+    pre_hash: str | None = None
+    group: Annotated[PreAllocGroup | None, ATTACHED] = None
+    """Attached by `load`; `loads` has no folder to find it in."""
+    post_state: Allocation | None = None
+    post_state_hash: Hash32 | None = None
+    post_state_diff: Mapping[Address, Account | None] | None = None
+    """Each account that differs from the group's, in full; None for a deleted one."""
+    payloads: Annotated[tuple[NewPayload, ...], Key("engineNewPayloads")]
+    info: Info = field(factory=dict)
+
+    def __attrs_post_init__(self) -> None:
+        if self.pre_hash is None and (self.pre is None or self.genesis is None):
+            raise ValueError("an engine test needs pre and genesisBlockHeader, or preHash")

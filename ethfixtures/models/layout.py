@@ -1,0 +1,54 @@
+"""Annotations that tie a model's fields to JSON. `shapes` turns them into converters.
+
+Without one, a field's key is its name in camel case, and its spelling follows from its type.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Final
+
+from ethfixtures.models import scalars
+from ethfixtures.models.primitives import Address, Json
+
+
+class Key:
+    """The JSON key of a field, then those that other dialects use for it."""
+
+    def __init__(self, *names: str) -> None:
+        self.names: Final = names
+
+
+class Rest:
+    """A field made of the members of its parent's object that no key claims."""
+
+    def __init__(self, takes: Callable[[str, object], bool]) -> None:
+        self.takes: Final = takes
+
+
+class Spelling:
+    """How a value is read from any dialect, and written in today's."""
+
+    def __init__(self, read: scalars.Reader, write: Callable[[Any], Json]) -> None:
+        self.read: Final = read
+        self.write: Final = write
+
+
+ATTACHED: Final = "supplied by the loader, and not in the JSON"
+QUIET: Final = "left out when it has its default"
+EXPLICIT: Final = "written even when it is None"
+POSITIONAL: Final = "a record written as a list of its fields"
+ONE_OR_MANY: Final = "a list whose only item may stand alone"
+
+Word = Annotated[int, Spelling(scalars.word, scalars.padded_hex)]
+"""A quantity that must fit 256 bits. A plain `int` may be of any size."""
+
+FullWord = Annotated[int, Spelling(scalars.word, "0x{:064x}".format)]
+RpcQuantity = Annotated[int, Spelling(scalars.quantity, hex)]
+Number = Annotated[int, Spelling(scalars.quantity, int)]
+Decimal = Annotated[int, Spelling(scalars.signed, str)]
+Recipient = Annotated[
+    Address | None,
+    Spelling(scalars.recipient, lambda to: "" if to is None else scalars.prefixed_hex(to)),
+    EXPLICIT,
+]
+ExceptionName = Annotated[str | None, Spelling(scalars.optional_text, str)]
+Info = Annotated[Mapping[str, Json], Key("_info"), Spelling(scalars.members, dict), QUIET]
