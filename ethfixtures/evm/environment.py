@@ -5,6 +5,8 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from ethfixtures.forks.fork import Fork
+
 
 @final
 class BlockEnvironment:
@@ -34,6 +36,12 @@ class BlockEnvironment:
         self.base_fee: Final = base_fee
         self.excess_blob_gas: Final = excess_blob_gas
         self.required_tip: Final = required_tip  # StableNet: the tip that the header sets.
+
+    def blob_fee(self, fork: Fork) -> int:
+        """The price of one unit of blob gas."""
+        if fork.blobs is None:
+            return 0
+        return blob_base_fee(self.excess_blob_gas, fork.blobs.base_fee_update_fraction)
 
 
 def blob_base_fee(excess_blob_gas: int, update_fraction: int) -> int:

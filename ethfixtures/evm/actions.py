@@ -1,0 +1,46 @@
+"""What the interpreter's loop does itself, numbered densely so that it compiles to a switch."""
+
+# Compiled by mypyc.
+
+from typing import Final
+
+PUSH: Final = 0
+DUP: Final = 1
+SWAP: Final = 2
+POP: Final = 3
+ADD: Final = 4
+MUL: Final = 5
+SUB: Final = 6
+DIV: Final = 7
+SDIV: Final = 8
+MOD: Final = 9
+SMOD: Final = 10
+ADDMOD: Final = 11
+MULMOD: Final = 12
+SIGNEXTEND: Final = 13
+LT: Final = 14
+GT: Final = 15
+SLT: Final = 16
+SGT: Final = 17
+EQ: Final = 18
+ISZERO: Final = 19
+AND: Final = 20
+OR: Final = 21
+XOR: Final = 22
+NOT: Final = 23
+BYTE: Final = 24
+SHL: Final = 25
+SHR: Final = 26
+SAR: Final = 27
+CLZ: Final = 28
+MLOAD: Final = 29
+MSTORE: Final = 30
+
+# These are resolved when the code is decoded.
+PC: Final = 31
+NOTHING: Final = 32
+
+# These end a block.
+JUMP: Final = 33
+JUMPI: Final = 34
+HANDLER: Final = 35

@@ -1,0 +1,108 @@
+"""Instructions that read other accounts, or read and write storage."""
+
+# Compiled by mypyc.
+
+from ethfixtures.evm.frame import Frame
+from ethfixtures.evm.halts import WRITE_PROTECTION, FaultError, UnpricedError
+from ethfixtures.evm.instructions.data import pay_for_copy
+from ethfixtures.evm.words import padded_slice, to_address, to_word
+from ethfixtures.forks.gas import StorageWrites
+from ethfixtures.state.journal import State
+from ethfixtures.state.live import LiveAccount
+
+
+def pop_account(frame: Frame) -> LiveAccount:
+    return frame.machine.state.account(to_address(frame.pop()))
+
+
+def access_cost(frame: Frame, account: LiveAccount, cold_price: int) -> int:
+    return cold_price if cold_price and frame.machine.warm(account) else 0
+
+
+def _pop_and_access(frame: Frame) -> LiveAccount:
+    account = pop_account(frame)
+    frame.charge(access_cost(frame, account, frame.machine.prices.cold_account))
+    return account
+
+
+def balance(frame: Frame) -> None:
+    frame.push(_pop_and_access(frame).balance)
+
+
+def self_balance(frame: Frame) -> None:
+    frame.push(frame.account.balance)
+
+
+def external_code_size(frame: Frame) -> None:
+    frame.push(len(frame.machine.state.code(_pop_and_access(frame))))
+
+
+def external_code_hash(frame: Frame) -> None:
+    account = _pop_and_access(frame)
+    frame.push(0 if account.is_empty() else to_word(account.code_hash))
+
+
+def external_code_copy(frame: Frame) -> None:
+    account = pop_account(frame)
+    offset, start, size = frame.pop(), frame.pop(), frame.pop()
+    pay_for_copy(frame, offset, size, access_cost(frame, account, frame.machine.prices.cold_account))
+    frame.memory.write(offset, padded_slice(frame.machine.state.code(account), start, size))
+
+
+def storage_load(frame: Frame) -> None:
+    state, prices = frame.machine.state, frame.machine.prices
+    slot = frame.pop()
+    cold_price = prices.cold_sload
+    is_cold = cold_price != 0 and state.warm_slot(frame.account, slot)
+    frame.charge(cold_price if is_cold else prices.warm_sload)
+    frame.push(state.load(frame.account, slot))
+
+
+def storage_store(frame: Frame) -> None:
+    state, account, writes = frame.machine.state, frame.account, frame.machine.fork.storage_writes
+    if frame.static:
+        raise UnpricedError(WRITE_PROTECTION)
+    sentry = writes.sentry
+    if sentry and frame.gas <= sentry:
+        raise UnpricedError("not enough gas for reentrancy sentry")
+    slot, value = frame.pop(), frame.pop()
+    current = state.load(account, slot)
+    if writes.net_metered:
+        cost = _meter_net(state, writes, account.originals.get(slot, current), current, value)
+    else:
+        cost = _meter(state, writes, current, value)
+    cold_price = writes.cold
+    frame.charge(cost + cold_price if cold_price and state.warm_slot(account, slot) else cost)
+    state.store(account, slot, value)
+
+
+def _meter(state: State, writes: StorageWrites, current: int, value: int) -> int:
+    """The price of a write. Any refund goes to the state."""
+    if current and not value:
+        state.refund += writes.clear_refund
+    return writes.set if value and not current else writes.reset
+
+
+def _meter_net(state: State, writes: StorageWrites, original: int, current: int, value: int) -> int:
+    """EIP-2200: a slot pays in full once, and is refunded if it ends where it began."""
+    if value == current:
+        return writes.unchanged
+    if original == current:
+        return _meter(state, writes, current, value)
+    if original and not current:
+        state.refund -= writes.clear_refund
+    elif original and not value:
+        state.refund += writes.clear_refund
+    if value == original:
+        state.refund += (writes.reset if original else writes.set) - writes.unchanged
+    return writes.unchanged
+
+
+def transient_load(frame: Frame) -> None:
+    frame.push(frame.account.transient.get(frame.pop(), 0))
+
+
+def transient_store(frame: Frame) -> None:
+    if frame.static:
+        raise FaultError(WRITE_PROTECTION)
+    frame.machine.state.store_transient(frame.account, frame.pop(), frame.pop())

@@ -1,0 +1,173 @@
+"""Instructions that call, create or self-destruct. A call only prepares its frame, as a child."""
+
+# Compiled by mypyc.
+
+from typing import Final
+
+from ethfixtures.evm.delegation import delegate_of
+from ethfixtures.evm.frame import (
+    CALL,
+    CALLCODE,
+    CREATE,
+    DELEGATECALL,
+    STATICCALL,
+    Frame,
+    memory_end,
+)
+from ethfixtures.evm.halts import (
+    GAS_OVERFLOW,
+    OUT_OF_GAS,
+    WRITE_PROTECTION,
+    FaultError,
+    UnpricedError,
+)
+from ethfixtures.evm.instructions.accounts import access_cost, pop_account
+from ethfixtures.evm.words import word_count
+from ethfixtures.state.live import LiveAccount
+from ethfixtures.wire.addresses import create2_address, create_address
+
+_GAS_MASK: Final = 2**64 - 1
+
+
+def call(frame: Frame) -> None:
+    _call(frame, CALL)
+
+
+def call_code(frame: Frame) -> None:
+    _call(frame, CALLCODE)
+
+
+def delegate_call(frame: Frame) -> None:
+    _call(frame, DELEGATECALL)
+
+
+def static_call(frame: Frame) -> None:
+    _call(frame, STATICCALL)
+
+
+def _call(frame: Frame, kind: int) -> None:
+    machine = frame.machine
+    requested = frame.pop()
+    target = pop_account(frame)
+    value = frame.pop() if kind in (CALL, CALLCODE) else 0
+    input_offset, input_size = frame.pop(), frame.pop()
+    output_offset, output_size = frame.pop(), frame.pop()
+    end = max(memory_end(input_offset, input_size), memory_end(output_offset, output_size))
+
+    cost = _call_cost(frame, kind, target, value, end)
+    gas = _forwarded_gas(frame, requested, frame.gas - cost - frame.growth_cost(end))
+    frame.charge_with_memory(end, cost + gas)
+
+    if kind == DELEGATECALL:
+        child = Frame(machine, frame, kind, frame.caller, target, frame.value, gas)
+    else:
+        stipend = machine.prices.call_stipend if value else 0
+        child = Frame(machine, frame, kind, frame.account, target, value, gas + stipend)
+    child.input_offset, child.input_size = input_offset, input_size
+    child.output_offset, child.output_size = output_offset, output_size
+    frame.child = child
+
+
+def _call_cost(frame: Frame, kind: int, target: LiveAccount, value: int, end: int) -> int:
+    """All but memory and forwarded gas. Where it gives up early is where geth's traces do."""
+    machine = frame.machine
+    prices = machine.prices
+    cold_delegation = prices.cold_delegation
+    cost = access_cost(frame, target, prices.cold_call)
+    if kind == CALL and value and frame.static and (cold_delegation or cost <= frame.gas):
+        raise UnpricedError(WRITE_PROTECTION)
+    _require_gas(frame, cost)
+    memory = frame.growth_cost(end)
+    if value:
+        cost += prices.call_value
+    if kind == CALL:
+        _require_gas(frame, cost + memory)
+        if _is_new(frame, target, value):
+            cost += prices.new_account
+    if cold_delegation:
+        delegate = delegate_of(machine.state.code(target))
+        if delegate is not None:
+            is_cold = machine.warm(machine.state.account(delegate))
+            cost += cold_delegation if is_cold else prices.warm_delegation
+        _require_gas(frame, cost + memory)
+    return cost
+
+
+def _require_gas(frame: Frame, gas: int) -> None:
+    if gas > frame.gas:
+        raise UnpricedError(OUT_OF_GAS)
+
+
+def _is_new(frame: Frame, account: LiveAccount, value: int) -> bool:
+    """Whether sending this value brings an account into being (EIP-161)."""
+    if frame.machine.fork.clears_empty_accounts:
+        return value != 0 and account.is_empty()
+    return not account.exists
+
+
+def _forwarded_gas(frame: Frame, requested: int, available: int) -> int:
+    if frame.machine.fork.retains_call_gas:
+        if available < 0:  # The call cannot be paid. A trace shows geth's wrapped sum.
+            available &= _GAS_MASK
+        most = available - (available >> 6)
+        return most if requested.bit_length() > 64 else min(requested, most)
+    if requested.bit_length() > 64:
+        raise UnpricedError(GAS_OVERFLOW)
+    return requested
+
+
+def create(frame: Frame) -> None:
+    value, offset, size = frame.pop(), frame.pop(), frame.pop()
+    initcode = _pay_for_initcode(frame, offset, size, 0)
+    _create(frame, create_address(frame.account.address, frame.account.nonce), value, initcode)
+
+
+def create2(frame: Frame) -> None:
+    value, offset, size, salt = frame.pop(), frame.pop(), frame.pop(), frame.pop()
+    initcode = _pay_for_initcode(frame, offset, size, frame.machine.prices.keccak_word)
+    _create(frame, create2_address(frame.account.address, salt, initcode), value, initcode)
+
+
+def _pay_for_initcode(frame: Frame, offset: int, size: int, hashing_price: int) -> bytes:
+    end = memory_end(offset, size)
+    if frame.static:
+        raise UnpricedError(WRITE_PROTECTION)
+    word_price, limit = frame.machine.prices.initcode_word, frame.machine.fork.max_initcode_size
+    if word_price and limit is not None and size > limit:
+        frame.growth_cost(end)  # Memory past all pricing is refused first.
+        raise UnpricedError(f"max initcode size exceeded: code size {size} limit {limit}")
+    frame.charge_with_memory(end, word_count(size) * (word_price + hashing_price))
+    return frame.memory.read(offset, size)
+
+
+def _create(frame: Frame, address: bytes, value: int, initcode: bytes) -> None:
+    machine = frame.machine
+    gas = frame.gas - (frame.gas >> 6) if machine.fork.retains_call_gas else frame.gas
+    frame.gas -= gas
+    child = Frame(machine, frame, CREATE, frame.account, machine.state.account(address), value, gas)
+    child.data = initcode
+    frame.child = child
+
+
+def self_destruct(frame: Frame) -> None:
+    machine, account = frame.machine, frame.account
+    state, policy, terms = machine.state, machine.rules.policy, machine.fork.self_destructs
+    if frame.static:
+        raise UnpricedError(WRITE_PROTECTION)
+    heir = pop_account(frame)
+    amount = account.balance
+    cost = access_cost(frame, heir, terms.cold)
+    _require_gas(frame, cost)
+    if not account.destructed:
+        state.refund += terms.refund
+    frame.charge(cost + terms.gas + (terms.new_account if _is_new(frame, heir, amount) else 0))
+    if refusal := policy.refusal_between(account, heir):
+        raise FaultError(refusal)
+
+    state.debit(account, amount)
+    state.credit(heir, amount)
+    if amount:
+        policy.record_transfer(state, account.address, heir.address, amount)
+    if not terms.only_new_contracts or policy.is_new_contract(account):
+        state.destruct(account)
+    frame.finish(b"", "")

@@ -1,0 +1,160 @@
+"""The interpreter's loop: stack, arithmetic, memory words and jumps. The rest are handlers."""
+
+# Compiled by mypyc.
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ethfixtures.evm import actions, words
+from ethfixtures.evm.frame import Cell, Frame, memory_end
+from ethfixtures.evm.halts import OUT_OF_GAS, HaltError
+from ethfixtures.evm.program import Block, Program
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+
+def run(frame: Frame, program: Program, blocks: i64) -> None:
+    """Run until the frame ends or calls, or for at most this many blocks. A halt is raised."""
+    cells = frame.cells
+    ceiling = frame.base + frame.machine.rules.max_stack_height
+    pc = frame.pc
+    block = program.block_at(pc)
+    while True:
+        top = frame.top
+        if top - block.needs < frame.base or top + block.grows > ceiling:
+            raise HaltError(_stack_error(frame, block, ceiling))
+        while top + block.grows > len(cells):
+            cells.append(Cell())
+        frame.gas -= block.gas
+        if frame.gas < 0:
+            raise HaltError(OUT_OF_GAS)
+
+        frame.top = _compute(frame, block, cells, top)
+
+        pc = block.end
+        jumps = block.ending == actions.JUMP
+        if jumps:
+            pc = frame.pop()
+        elif block.ending == actions.JUMPI:
+            destination = frame.pop()
+            jumps = frame.pop() != 0
+            if jumps:
+                pc = destination
+        elif block.handler is not None:
+            block.handler(frame)
+            if frame.program is None or frame.child is not None:
+                break
+        block = program.jump(pc) if jumps else program.block_at(pc)
+        blocks -= 1
+        if blocks == 0:
+            break
+    frame.pc = pc
+
+
+def _stack_error(frame: Frame, block: Block, ceiling: i64) -> str:
+    height = frame.top - frame.base
+    if height < block.needs:
+        return f"stack underflow ({height} <=> {block.needs})"
+    return f"stack limit reached {height} ({ceiling - frame.base - block.grows})"
+
+
+def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
+    """Do a block's operations on the stack that ends below `top`, and return its new end."""
+    for operation in block.operations:
+        action = operation.action
+        if action == actions.PUSH:
+            cells[top].value = operation.value
+            top += 1
+            continue
+        if action == actions.DUP:
+            cells[top].value = cells[top - operation.depth].value
+            top += 1
+            continue
+        if action == actions.POP:
+            top -= 1
+            continue
+
+        a = cells[top - 1].value
+        if action == actions.SWAP:
+            cells[top - 1].value = cells[top - operation.depth].value
+            cells[top - operation.depth].value = a
+            continue
+
+        if operation.depth == 1:
+            if action == actions.ISZERO:
+                result = 1 if a == 0 else 0
+            elif action == actions.MLOAD:
+                _reach_word(frame, a)
+                result = frame.memory.load(a)
+            elif action == actions.NOT:
+                result = words.MASK - a
+            else:  # CLZ
+                result = 256 - a.bit_length()
+            cells[top - 1].value = result
+            continue
+
+        top -= 1
+        b = cells[top - 1].value
+        if action == actions.ADD:
+            result = words.wrap(a + b)
+        elif action == actions.AND:
+            result = a & b
+        elif action == actions.MSTORE:
+            _reach_word(frame, a)
+            frame.memory.store(a, b)
+            top -= 1
+            continue
+        elif action == actions.SUB:
+            result = words.unsigned(a - b)
+        elif action == actions.MUL:
+            result = words.wrap(a * b)
+        elif action == actions.LT:
+            result = 1 if a < b else 0
+        elif action == actions.GT:
+            result = 1 if a > b else 0
+        elif action == actions.EQ:
+            result = 1 if a == b else 0
+        elif action == actions.OR:
+            result = a | b
+        elif action == actions.XOR:
+            result = a ^ b
+        elif action == actions.SHL:
+            result = words.shift_left(a, b)
+        elif action == actions.SHR:
+            result = words.shift_right(a, b)
+        elif action == actions.DIV:
+            result = a // b if b else 0
+        elif action == actions.MOD:
+            result = a % b if b else 0
+        elif action == actions.SLT:
+            result = 1 if words.signed(a) < words.signed(b) else 0
+        elif action == actions.SGT:
+            result = 1 if words.signed(a) > words.signed(b) else 0
+        elif action == actions.SDIV:
+            result = words.signed_divide(a, b)
+        elif action == actions.SMOD:
+            result = words.signed_modulo(a, b)
+        elif action == actions.SAR:
+            result = words.shift_right_signed(a, b)
+        elif action == actions.BYTE:
+            result = words.byte_at(a, b)
+        elif action == actions.SIGNEXTEND:
+            result = words.sign_extend(a, b)
+        else:
+            top -= 1
+            modulus = cells[top - 1].value
+            if modulus == 0:
+                result = 0
+            elif action == actions.ADDMOD:
+                result = (a + b) % modulus
+            else:  # MULMOD
+                result = a * b % modulus
+        cells[top - 1].value = result
+    return top
+
+
+def _reach_word(frame: Frame, offset: int) -> None:
+    if offset + 32 > frame.memory_size:
+        frame.charge_with_memory(memory_end(offset, 32), 0)

@@ -1,0 +1,123 @@
+"""StableNet's native managers, which mint and move the coin and flag accounts."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from attrs import frozen
+
+from ethfixtures.evm.frame import CALL, Frame
+from ethfixtures.evm.halts import HaltError
+from ethfixtures.evm.words import to_address, to_word
+from ethfixtures.state.live import LiveAccount
+from ethfixtures.wire.hashing import keccak
+
+COIN_MANAGER: bytes = to_address(0xB00002)
+ACCOUNT_MANAGER: bytes = to_address(0xB00003)
+BLACKLISTED: int = 1 << 63  # Bits of an account's `extra`.
+AUTHORIZED: int = 1 << 62
+
+_UPDATE_GAS = 4500
+_NEW_ACCOUNT_GAS = 25_000
+_NOBODY = bytes(20)
+
+
+@frozen
+class _Method:
+    manager: bytes
+    signature: str
+    run: Callable[..., None]  # Takes the frame, then each argument as a word.
+    writes: bool = True
+
+
+def run(frame: Frame, permitted_caller: bytes) -> None:
+    """Any failure takes all the frame's gas. The client does not consult the static flag."""
+    data = frame.read_input(0, frame.input_size)
+    method = _METHODS.get((frame.target.address, data[:4]))
+    try:
+        if method is None:
+            raise HaltError("native manager: unknown method")
+        if method.writes and (frame.kind != CALL or frame.caller.address != permitted_caller):
+            raise HaltError("native manager: unauthorized call")
+        if len(data) != 4 + 32 * (method.signature.count(",") + 1):
+            raise HaltError("native manager: invalid input length")
+        method.run(frame, *(to_word(data[at : at + 32]) for at in range(4, len(data), 32)))
+    except HaltError as halt:
+        frame.halt(str(halt))
+
+
+def _account(frame: Frame, word: int) -> LiveAccount:
+    return frame.machine.state.account(to_address(word))
+
+
+def _write_gas(account: LiveAccount) -> int:
+    return _UPDATE_GAS if account.exists else _UPDATE_GAS + _NEW_ACCOUNT_GAS
+
+
+def _require_balance(account: LiveAccount, amount: int) -> None:
+    if amount > account.balance:
+        raise HaltError("insufficient balance for transfer")
+
+
+def _log(frame: Frame, source: bytes, target: bytes, amount: int) -> None:
+    frame.machine.rules.policy.record_transfer(frame.machine.state, source, target, amount)
+
+
+def _mint(frame: Frame, to: int, amount: int) -> None:
+    target = _account(frame, to)
+    if amount:
+        frame.charge(_write_gas(target))
+        frame.machine.state.credit(target, amount)
+    _log(frame, _NOBODY, target.address, amount)
+
+
+def _burn(frame: Frame, holder: int, amount: int) -> None:
+    source = _account(frame, holder)
+    _require_balance(source, amount)
+    frame.charge(_UPDATE_GAS)
+    frame.machine.state.debit(source, amount)
+    _log(frame, source.address, _NOBODY, amount)
+
+
+def _transfer(frame: Frame, holder: int, to: int, amount: int) -> None:
+    source, target = _account(frame, holder), _account(frame, to)
+    _require_balance(source, amount)
+    if source.address == _NOBODY:
+        _mint(frame, to, amount)
+        return
+    if amount:
+        frame.charge(_UPDATE_GAS + _write_gas(target))
+        frame.machine.state.debit(source, amount)
+        frame.machine.state.credit(target, amount)
+    _log(frame, source.address, target.address, amount)
+
+
+def _set_flag(flag: int, frame: Frame, word: int) -> None:
+    account = _account(frame, word)
+    frame.charge(_write_gas(account))
+    frame.machine.state.set_extra(account, account.extra | flag)
+
+
+def _clear_flag(flag: int, frame: Frame, word: int) -> None:
+    account = _account(frame, word)
+    frame.charge(_UPDATE_GAS)
+    frame.machine.state.set_extra(account, account.extra & ~flag)
+
+
+def _read_flag(flag: int, frame: Frame, word: int) -> None:
+    frame.output = bool(_account(frame, word).extra & flag).to_bytes(32)
+
+
+_METHODS: Mapping[tuple[bytes, bytes], _Method] = {
+    (method.manager, keccak(method.signature.encode())[:4]): method
+    for method in (
+        _Method(COIN_MANAGER, "mint(address,uint256)", _mint),
+        _Method(COIN_MANAGER, "burn(address,uint256)", _burn),
+        _Method(COIN_MANAGER, "transfer(address,address,uint256)", _transfer),
+        _Method(ACCOUNT_MANAGER, "blacklist(address)", partial(_set_flag, BLACKLISTED)),
+        _Method(ACCOUNT_MANAGER, "unBlacklist(address)", partial(_clear_flag, BLACKLISTED)),
+        _Method(ACCOUNT_MANAGER, "isBlacklisted(address)", partial(_read_flag, BLACKLISTED), False),
+        _Method(ACCOUNT_MANAGER, "authorize(address)", partial(_set_flag, AUTHORIZED)),
+        _Method(ACCOUNT_MANAGER, "unAuthorize(address)", partial(_clear_flag, AUTHORIZED)),
+        _Method(ACCOUNT_MANAGER, "isAuthorized(address)", partial(_read_flag, AUTHORIZED), False),
+    )
+}

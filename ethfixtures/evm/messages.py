@@ -1,0 +1,199 @@
+"""Calls and creations, on an explicit stack of frames: depth 1,024 needs no recursion."""
+
+# Compiled by mypyc.
+
+from typing import Final
+
+from ethfixtures.evm.delegation import delegate_of
+from ethfixtures.evm.frame import CALL, CREATE, DELEGATECALL, STATICCALL, Frame
+from ethfixtures.evm.halts import OUT_OF_GAS, REVERTED, HaltError
+from ethfixtures.evm.interpreter import run
+from ethfixtures.evm.limits import let_signals_in
+from ethfixtures.evm.precompiles import routines
+from ethfixtures.evm.program import PROGRAMS, Program
+from ethfixtures.evm.stepping import report_exit, step
+from ethfixtures.evm.words import to_word
+from ethfixtures.forks.precompiles import Precompile
+
+MAX_NONCE: Final = 2**64 - 1  # EIP-2681
+_BLOCKS_BETWEEN_SIGNALS: Final = 4096
+_CODE_UNPAID: Final = "contract creation code storage out of gas"
+
+
+def execute(frame: Frame) -> bool:
+    """Run a transaction's frame, and all that it calls, and say whether it succeeded."""
+    tracer = frame.machine.tracer
+    _enter(frame)
+    while True:
+        program, child = frame.program, frame.child
+        if child is not None:
+            frame.child = None
+            frame = child
+            _enter(frame)
+        elif program is not None:
+            let_signals_in()
+            if tracer is None:
+                _run(frame, program)
+            else:
+                step(frame, program, tracer)
+        else:
+            succeeded = _leave(frame)
+            if tracer is not None:
+                report_exit(frame, tracer)
+            parent = frame.parent
+            if parent is None:
+                return succeeded
+            _resume(parent, frame, succeeded)
+            frame = parent
+
+
+def _run(frame: Frame, program: Program) -> None:
+    try:
+        run(frame, program, _BLOCKS_BETWEEN_SIGNALS)
+    except HaltError as halt:
+        frame.halt(str(halt))
+
+
+def _enter(frame: Frame) -> None:
+    """Leave the frame either finished or with a program to run."""
+    if refusal := _refusal(frame):
+        frame.finish(b"", refusal)  # All of its gas goes back.
+    elif frame.kind == CREATE:
+        _enter_creation(frame)
+    else:
+        _enter_call(frame)
+
+
+def _refusal(frame: Frame) -> str:
+    machine, kind, parent = frame.machine, frame.kind, frame.parent
+    policy = machine.rules.policy
+    if frame.depth - 1 > machine.fork.max_call_depth:
+        return "max call depth exceeded"
+    actor = frame.caller if parent is None else parent.account
+    if refusal := policy.refusal_between(actor, actor if kind == CREATE else frame.target):
+        return refusal
+    if frame.value and kind != DELEGATECALL and frame.value > actor.balance:
+        return "insufficient balance for transfer"
+    if kind == CREATE and actor.nonce >= MAX_NONCE:
+        return "nonce uint64 overflow"
+    return policy.refusal_to_pay(frame) if frame.value and kind == CALL else ""
+
+
+def _enter_call(frame: Frame) -> None:
+    machine, target = frame.machine, frame.target
+    state, rules = machine.state, machine.rules
+    frame.checkpoint = state.checkpoint()
+    precompile = rules.precompiles.get(target.address)
+    is_native = len(rules.natives) > 0 and target.address in rules.natives
+    if frame.kind == CALL:
+        is_absent = not target.exists and precompile is None and not is_native
+        if is_absent and frame.value == 0 and machine.fork.clears_empty_accounts:
+            return
+        _transfer(frame)
+    elif frame.kind == STATICCALL:
+        state.credit(target, 0)
+
+    if precompile is not None:
+        _run_precompile(frame, precompile)
+    elif is_native:
+        rules.policy.run_native(frame)
+    else:
+        code = state.code(target)
+        delegate = delegate_of(code)
+        if delegate is not None and machine.fork.follows_delegations:
+            code = state.code(state.account(delegate))
+        _load(frame, code)
+
+
+def _enter_creation(frame: Frame) -> None:
+    machine, account = frame.machine, frame.account
+    state, fork = machine.state, machine.fork
+    state.set_nonce(frame.caller, frame.caller.nonce + 1)
+    if fork.warms_at_start:
+        state.warm(account)
+    is_taken = account.nonce != 0 or account.has_code()
+    if is_taken or (account.has_stored_slots() and fork.storage_blocks_creation):
+        frame.halt("contract address collision")
+        return
+    frame.checkpoint = state.checkpoint()
+    state.create_contract(account)
+    if fork.clears_empty_accounts:
+        state.set_nonce(account, 1)
+    _transfer(frame)
+    _load(frame, frame.data)
+
+
+def _transfer(frame: Frame) -> None:
+    state, source, target = frame.machine.state, frame.caller, frame.account
+    state.debit(source, frame.value)
+    state.credit(target, frame.value)
+    if frame.value:
+        policy = frame.machine.rules.policy
+        policy.record_transfer(state, source.address, target.address, frame.value)
+
+
+def _load(frame: Frame, code: bytes) -> None:
+    if code:
+        rules = frame.machine.rules
+        table = rules.table if frame.machine.tracer is None else rules.stepping_table
+        frame.program = PROGRAMS.get(code, table)
+
+
+def _run_precompile(frame: Frame, precompile: Precompile) -> None:
+    data = frame.read_input(0, frame.input_size)
+    frame.gas -= routines.price(precompile, data)
+    if frame.gas < 0:
+        frame.halt(OUT_OF_GAS)
+        return
+    output = routines.run(precompile, data)
+    if output is None:
+        frame.halt(f"{precompile.name} refused its input")
+    else:
+        frame.output = output
+
+
+def _leave(frame: Frame) -> bool:
+    """Keep or undo what the frame did, and say whether it is kept."""
+    machine = frame.machine
+    machine.bytes_held -= frame.memory_size
+    if frame.kind == CREATE and not frame.error:
+        _deposit_code(frame)
+    if not frame.error or (frame.error == _CODE_UNPAID and not _unpaid_code_fails(frame)):
+        return True
+    if frame.checkpoint is not None:
+        machine.state.revert(frame.checkpoint)
+    return False
+
+
+def _unpaid_code_fails(frame: Frame) -> bool:
+    """Before EIP-2, a creation that cannot pay for its code succeeds without any."""
+    return frame.machine.fork.unpaid_code_fails_creation
+
+
+def _deposit_code(frame: Frame) -> None:
+    machine, code = frame.machine, frame.output
+    limit = machine.fork.max_code_size
+    cost = len(code) * machine.prices.code_deposit_byte
+    if code.startswith(b"\xef") and machine.fork.rejects_ef_code:
+        frame.halt("invalid code: must not begin with 0xef")
+    elif cost > frame.gas and _unpaid_code_fails(frame):
+        frame.halt(_CODE_UNPAID)
+    elif cost > frame.gas:
+        frame.error = _CODE_UNPAID
+    elif limit is not None and len(code) > limit:
+        frame.halt(f"max code size exceeded: code size {len(code)} limit {limit}")
+    elif code:
+        frame.gas -= cost
+        machine.state.set_code(frame.account, code)
+
+
+def _resume(parent: Frame, child: Frame, succeeded: bool) -> None:
+    parent.gas += child.gas
+    if child.kind == CREATE:
+        parent.return_data = child.output if child.error == REVERTED else b""
+        parent.push(to_word(child.account.address) if succeeded else 0)
+    else:
+        parent.return_data = child.output
+        if child.output_size:
+            parent.memory.write(child.output_offset, child.output[: child.output_size])
+        parent.push(1 if succeeded else 0)

@@ -1,0 +1,188 @@
+"""Bytecode as basic blocks, decoded when first reached.
+
+A block's fixed gas and stack needs are checked once, on entry. That can only bring a halt forward,
+which nobody can observe: whatever reads the gas or the state is the last instruction of its block.
+"""
+
+# Compiled by mypyc.
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final, final
+
+from ethfixtures.evm import actions
+from ethfixtures.evm.frame import Frame
+from ethfixtures.evm.halts import FaultError
+from ethfixtures.evm.words import padded_slice, to_word
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+Handler = Callable[[Frame], None]
+
+_PUSH1: Final = 0x60
+_PUSH32: Final = 0x7F
+_JUMPDEST: Final = 0x5B
+_CACHE_BYTES: Final = 32 * 2**20
+_BLOCK_BYTES: Final = 400  # About what a block weighs, and each of its operations.
+_OPERATION_BYTES: Final = 40
+
+
+@final
+class Operation:
+    """One action of the interpreter's loop, with its constant or its stack depth."""
+
+    def __init__(self, action: i64, depth: i64, value: int) -> None:
+        self.action: Final = action
+        self.depth: Final = depth
+        self.value: Final = value
+
+
+@final
+class Instruction:
+    """What one byte means under a fork: an operation of the loop, or else a handler."""
+
+    def __init__(
+        self, gas: int, pops: i64, pushes: i64, operation: Operation, handler: Handler | None
+    ) -> None:
+        self.gas: Final = gas
+        self.pops: Final = pops
+        self.pushes: Final = pushes
+        self.operation: Final = operation
+        self.handler: Final = handler
+
+
+@final
+class Block:
+    def __init__(self, is_destination: bool) -> None:
+        self.is_destination: Final = is_destination
+        self.gas = 0
+        self.needs: i64 = 0  # Words that must be on the stack.
+        self.grows: i64 = 0  # The most that the stack rises.
+        self.operations: Final[list[Operation]] = []
+        self.ending: i64 = actions.NOTHING  # JUMP, JUMPI or HANDLER, after the operations.
+        self.handler: Handler | None = None
+        self.end = 0  # The next instruction's position.
+
+
+@final
+class InstructionTable:
+    def __init__(self, instructions: list[Instruction], stepping: bool) -> None:
+        self.instructions: Final = instructions  # By byte.
+        self.stepping: Final = stepping  # For tracing: each instruction is a block.
+
+
+@final
+class Program:
+    def __init__(self, code: bytes, table: InstructionTable) -> None:
+        self.code: Final = code
+        self._table: Final = table
+        # By position. A PUSH at the very end can step 33 bytes past it.
+        self._blocks: Final[list[Block | None]] = [None] * (len(code) + 34)
+        self._destinations: bytearray | None = None
+
+    def block_at(self, pc: int) -> Block:
+        block = self._blocks[pc]
+        return self._decode(pc) if block is None else block
+
+    def jump(self, pc: int) -> Block:
+        if pc < len(self.code):
+            block = self._blocks[pc]
+            if block is None:
+                if self._is_destination(pc):
+                    return self._decode(pc)
+            elif block.is_destination:
+                return block
+        raise FaultError("invalid jump destination")
+
+    def _is_destination(self, pc: int) -> bool:
+        destinations = self._destinations
+        if destinations is None:
+            destinations = self._destinations = _find_destinations(self.code)
+        return destinations[pc] == 1
+
+    def _decode(self, start: int) -> Block:
+        code, table = self.code, self._table
+        block = Block(start < len(code) and code[start] == _JUMPDEST)
+        height: i64 = 0
+        pc = start
+        while True:
+            instruction = table.instructions[code[pc] if pc < len(code) else 0]
+            block.gas += instruction.gas
+            block.needs = max(block.needs, instruction.pops - height)
+            height += instruction.pushes - instruction.pops
+            block.grows = max(block.grows, height)
+            operation = instruction.operation
+            action = operation.action
+            pc += 1
+            if action == actions.PUSH:
+                size = int(operation.depth)
+                block.operations.append(_push(_immediate(code, pc, size)))
+                pc += size
+            elif action == actions.PC:
+                block.operations.append(_push(pc - 1))
+            elif action in (actions.JUMP, actions.JUMPI, actions.HANDLER):
+                block.ending = action
+                block.handler = instruction.handler
+                break
+            elif action != actions.NOTHING:
+                block.operations.append(operation)
+            if table.stepping or (pc < len(code) and code[pc] == _JUMPDEST):
+                break
+        block.end = pc
+        self._blocks[start] = block
+        PROGRAMS.weight += _BLOCK_BYTES + _OPERATION_BYTES * len(block.operations)
+        return block
+
+
+@final
+class ProgramCache:
+    """The programs decoded so far, under any table. It starts afresh when it gets heavy."""
+
+    def __init__(self) -> None:
+        self.weight = 0
+        self._programs: dict[InstructionTable, dict[bytes, Program]] = {}
+
+    def get(self, code: bytes, table: InstructionTable) -> Program:
+        if self.weight > _CACHE_BYTES:
+            self.weight = 0
+            self._programs = {}
+        programs = self._programs.get(table)
+        if programs is None:
+            programs = self._programs[table] = {}
+        program = programs.get(code)
+        if program is None:
+            self.weight += 10 * len(code) + _BLOCK_BYTES
+            program = programs[code] = Program(code, table)
+        return program
+
+
+PROGRAMS: Final = ProgramCache()
+_SMALL_PUSHES: Final = [Operation(actions.PUSH, 0, value) for value in range(256)]
+
+
+def _push(value: int) -> Operation:
+    return _SMALL_PUSHES[value] if value.bit_length() <= 8 else Operation(actions.PUSH, 0, value)
+
+
+def _immediate(code: bytes, start: int, size: int) -> int:
+    if size > 4 or start + size > len(code):
+        return to_word(padded_slice(code, start, size))
+    value = 0
+    for position in range(start, start + size):
+        value = value << 8 | code[position]
+    return value
+
+
+def _find_destinations(code: bytes) -> bytearray:
+    destinations = bytearray(len(code))
+    pc: i64 = 0
+    while pc < len(code):
+        byte: i64 = code[pc]
+        if byte == _JUMPDEST:
+            destinations[pc] = 1
+        elif _PUSH1 <= byte <= _PUSH32:
+            pc += byte - _PUSH1 + 1
+        pc += 1
+    return destinations

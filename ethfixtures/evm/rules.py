@@ -1,0 +1,51 @@
+"""A fork in the form that the machine runs from, worked out once."""
+
+# Compiled by mypyc.
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Final, final
+
+from ethfixtures.evm.anzeon import AnzeonPolicy
+from ethfixtures.evm.instructions.table import bind
+from ethfixtures.evm.policy import Policy
+from ethfixtures.evm.program import InstructionTable
+from ethfixtures.evm.words import to_address
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.opcodes import Opcode
+from ethfixtures.forks.precompiles import Precompile
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
+
+@final
+class Rules:
+    def __init__(self, fork: Fork) -> None:
+        self.fork: Final = fork
+        self.table: Final = _table(fork.opcodes, False)
+        self.stepping_table: Final = _table(fork.opcodes, True)
+        self.policy: Final = Policy() if fork.stablenet is None else AnzeonPolicy(fork.stablenet)
+        self.precompiles: Final[dict[bytes, Precompile]] = {
+            to_address(precompile.address): precompile for precompile in fork.precompiles
+        }
+        self.natives: Final = set(self.policy.native_addresses())
+        self.always_warm: Final[set[bytes]] = (
+            self.natives.union(self.precompiles) if fork.warms_at_start else set()
+        )
+        # Copied from the fork, since the loop reads a native attribute much faster.
+        self.max_stack_height: Final[i64] = fork.max_stack_height
+        self.memory_word: Final = fork.gas.memory_word
+        self.memory_divisor: Final = fork.gas.memory_quadratic_divisor
+
+
+@lru_cache(maxsize=128)
+def _table(opcodes: tuple[Opcode, ...], stepping: bool) -> InstructionTable:
+    """Forks with the same opcodes share a table, and so the code decoded under it."""
+    return InstructionTable(bind(opcodes), stepping)
+
+
+@lru_cache(maxsize=128)
+def rules_of(fork: Fork) -> Rules:
+    return Rules(fork)
