@@ -1,1 +1,108 @@
-"""Load Ethereum's JSON test fixtures and verify them."""
+"""Load Ethereum's JSON test fixtures and verify them.
+
+Each name is imported when first used, so loading fixtures imports no EVM, and the pytest plugin
+costs nothing where it is not used.
+"""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ethfixtures.engines.protocol import Engine, Execution, World
+    from ethfixtures.forks.fork import Fork
+    from ethfixtures.forks.names import fork_named
+    from ethfixtures.forks.opcodes import Opcode
+    from ethfixtures.forks.precompiles import Precompile
+    from ethfixtures.models.account import Account
+    from ethfixtures.models.base import Malformed, Unsupported
+    from ethfixtures.models.blockchain import BlockchainTest
+    from ethfixtures.models.config import Config
+    from ethfixtures.models.difficulty import DifficultyTest
+    from ethfixtures.models.engine import EngineTest
+    from ethfixtures.models.fixture import Fixture
+    from ethfixtures.models.primitives import Address, Hash32
+    from ethfixtures.models.rejections import Rejection
+    from ethfixtures.models.rlp import RlpTest
+    from ethfixtures.models.state import StateTest, Subtest
+    from ethfixtures.models.transaction import TransactionTest
+    from ethfixtures.state.scheme import Scheme
+    from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
+    from ethfixtures.verify.results import Mismatch, Result, Status
+
+__all__ = [
+    "Account",
+    "Address",
+    "BlockchainTest",
+    "Config",
+    "DifficultyTest",
+    "Engine",
+    "EngineTest",
+    "Execution",
+    "Fixture",
+    "Fork",
+    "Hash32",
+    "Malformed",
+    "Mismatch",
+    "Opcode",
+    "Precompile",
+    "Rejection",
+    "Result",
+    "RlpTest",
+    "Scheme",
+    "StateTest",
+    "Status",
+    "Subtest",
+    "TransactionTest",
+    "Unsupported",
+    "World",
+    "check_error",
+    "execute_state",
+    "fork_named",
+    "verify",
+    "verify_state",
+]
+
+_HOMES = {
+    "engines.protocol": ["Engine", "Execution", "World"],
+    "forks.fork": ["Fork"],
+    "forks.names": ["fork_named"],
+    "forks.opcodes": ["Opcode"],
+    "forks.precompiles": ["Precompile"],
+    "models.account": ["Account"],
+    "models.base": ["Malformed", "Unsupported"],
+    "models.blockchain": ["BlockchainTest"],
+    "models.config": ["Config"],
+    "models.difficulty": ["DifficultyTest"],
+    "models.engine": ["EngineTest"],
+    "models.fixture": ["Fixture"],
+    "models.primitives": ["Address", "Hash32"],
+    "models.rejections": ["Rejection"],
+    "models.rlp": ["RlpTest"],
+    "models.state": ["StateTest", "Subtest"],
+    "models.transaction": ["TransactionTest"],
+    "state.scheme": ["Scheme"],
+    "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
+    "verify.results": ["Mismatch", "Result", "Status"],
+}
+
+
+class _Package(ModuleType):
+    def __getattr__(self, name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                value = vars(self)[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                return value
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the subpackage `verify` would otherwise hide the function of that name.
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *__all__})
+
+
+sys.modules[__name__].__class__ = _Package

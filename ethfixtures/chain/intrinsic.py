@@ -12,7 +12,9 @@ def intrinsic_gas(transaction: Transaction, fork: Fork) -> int:
     zeros = data.count(0)
     gas = prices.transaction + zeros * prices.zero_byte + (len(data) - zeros) * prices.nonzero_byte
     if transaction.to is None:
-        gas += prices.transaction_creation + word_count(len(data)) * prices.transaction_initcode_word
+        gas += (
+            prices.transaction_creation + word_count(len(data)) * prices.transaction_initcode_word
+        )
     for _, keys in transaction.access_list:
         gas += prices.access_list_address + len(keys) * prices.access_list_key
     return gas + len(transaction.authorizations) * prices.authorization

@@ -31,7 +31,9 @@ def step(frame: Frame, program: Program, tracer: Tracer) -> None:
         tracer.record(priced)
         if error:
             after = _observe(frame, program, before.pc, tracer)
-            tracer.record(evolve(after, gas=before.gas, gas_cost=cost, return_data=b"", error=error))
+            tracer.record(
+                evolve(after, gas=before.gas, gas_cost=cost, return_data=b"", error=error)
+            )
         elif before.opcode == _SELFDESTRUCT:
             tracer.record(Exit(depth=frame.depth + 1, output=b"", gas_used=0))
     else:

@@ -40,6 +40,11 @@ def compare(claim: str, expected: object, found: object) -> tuple[Mismatch, ...]
     return () if expected == found else (mismatch(claim, expected, found),)
 
 
+def compare_given(claim: str, expected: object, found: object) -> tuple[Mismatch, ...]:
+    """For a claim that the fixture may leave out."""
+    return () if expected is None or expected == found else (mismatch(claim, expected, found),)
+
+
 def compare_accounts(claim: str, expected: Allocation, found: Allocation) -> Iterator[Mismatch]:
     """Every account, field and slot that differs, those missing on either side included."""
     for address in sorted({*expected, *found}):

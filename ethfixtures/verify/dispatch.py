@@ -10,8 +10,9 @@ from typing import Protocol, cast
 
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import UnknownForkError
-from ethfixtures.models.fixture import Fixture, Malformed, Unsupported
+from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.verify.errors import MalformedCaseError, UnsupportedCaseError
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status, Verdict
 
@@ -23,9 +24,9 @@ class Verifier(Protocol):
 
     STORES_STATE: bool  # If not, a case runs once however many storage variants are asked for.
 
-    def cases(self, fixture: Fixture) -> Sequence[Case]: ...
+    def cases(self, fixture: BaseFixture) -> Sequence[Case]: ...
 
-    def checker(self, fixture: Fixture, options: Options) -> Check:
+    def checker(self, fixture: BaseFixture, options: Options) -> Check:
         """A function that checks one case. Cases may share inputs through it, never outcomes."""
 
 
@@ -34,21 +35,21 @@ def _verifier(format_name: str) -> Verifier:
     return cast("Verifier", import_module(f"ethfixtures.verify.{format_name}"))
 
 
-def cases(fixture: Fixture) -> Sequence[Case]:
+def cases(fixture: BaseFixture) -> Sequence[Case]:
     """The cases of a fixture, without running any. There is always one to report on."""
     if isinstance(fixture, Malformed | Unsupported):
         return (Case(),)
     return _verifier(fixture.format).cases(fixture) or (Case(),)
 
 
-def schemes_of(fixture: Fixture, schemes: Sequence[Scheme]) -> Sequence[Scheme | None]:
+def schemes_of(fixture: BaseFixture, schemes: Sequence[Scheme]) -> Sequence[Scheme | None]:
     """The storage variants that each case runs under: just None where it stores no state."""
     if isinstance(fixture, Malformed | Unsupported) or not _verifier(fixture.format).STORES_STATE:
         return (None,)
     return schemes
 
 
-def result_of(fixture: Fixture, case: Case, scheme: Scheme | None, verdict: Verdict) -> Result:
+def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: Verdict) -> Result:
     mismatches = verdict.mismatches
     return Result(
         path=fixture.path,
@@ -70,7 +71,7 @@ def _summary(verdict: Verdict) -> str:
     return f"{verdict.mismatches[0]}{f' (and {others} more)' * (others > 0)}"
 
 
-def runner(fixture: Fixture, options: Options) -> Callable[[Case, Scheme | None], Result]:
+def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Result]:
     """A function that runs one case of the fixture, and gives a result whatever happens."""
     check: Check | None = None
 
@@ -79,7 +80,9 @@ def runner(fixture: Fixture, options: Options) -> Callable[[Case, Scheme | None]
         try:
             check = check or _checker(fixture, options)
             verdict = check(case, scheme or DEFAULT_SCHEME)
-        except (UnknownForkError, LimitExceededError) as refusal:
+        except MalformedCaseError as fault:
+            verdict = Verdict(status=Status.MALFORMED, reason=str(fault))
+        except (UnknownForkError, UnsupportedCaseError, LimitExceededError) as refusal:
             verdict = Verdict(status=Status.UNSUPPORTED, reason=str(refusal))
         except Exception as crash:
             verdict = Verdict(status=Status.ERROR, reason=f"{type(crash).__name__}: {crash}")
@@ -88,7 +91,7 @@ def runner(fixture: Fixture, options: Options) -> Callable[[Case, Scheme | None]
     return run
 
 
-def _checker(fixture: Fixture, options: Options) -> Check:
+def _checker(fixture: BaseFixture, options: Options) -> Check:
     if isinstance(fixture, Malformed):
         refusal = Verdict(status=Status.MALFORMED, reason=fixture.reason)
     elif isinstance(fixture, Unsupported):
@@ -100,7 +103,7 @@ def _checker(fixture: Fixture, options: Options) -> Check:
     return lambda case, scheme: refusal
 
 
-def results(fixture: Fixture, schemes: Sequence[Scheme], options: Options) -> Iterator[Result]:
+def results(fixture: BaseFixture, schemes: Sequence[Scheme], options: Options) -> Iterator[Result]:
     run = runner(fixture, options)
     variants = schemes_of(fixture, schemes)
     return (run(case, scheme) for case in cases(fixture) for scheme in variants)

@@ -38,7 +38,7 @@ class Case:
 
 @frozen(kw_only=True)
 class Verdict:
-    """What a verifier finds. Any mismatch fails the case; `status` is for other ways to not pass."""
+    """What a verifier finds. Any mismatch fails the case; `status` is for the other outcomes."""
 
     mismatches: tuple[Mismatch, ...] = ()
     state_root: bytes | None = None

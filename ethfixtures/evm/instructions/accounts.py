@@ -45,7 +45,9 @@ def external_code_hash(frame: Frame) -> None:
 def external_code_copy(frame: Frame) -> None:
     account = pop_account(frame)
     offset, start, size = frame.pop(), frame.pop(), frame.pop()
-    pay_for_copy(frame, offset, size, access_cost(frame, account, frame.machine.prices.cold_account))
+    pay_for_copy(
+        frame, offset, size, access_cost(frame, account, frame.machine.prices.cold_account)
+    )
     frame.memory.write(offset, padded_slice(frame.machine.state.code(account), start, size))
 
 

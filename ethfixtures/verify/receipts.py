@@ -1,0 +1,34 @@
+"""Comparing a receipt that a fixture claims with the real one."""
+
+from collections.abc import Iterator
+
+from ethfixtures.models.receipt import DecodedReceipt
+from ethfixtures.verify.claims import compare, compare_given
+from ethfixtures.verify.results import Mismatch
+from ethfixtures.wire.receipt import Receipt, encode_receipt
+
+
+def compare_receipt(
+    claim: str, expected: DecodedReceipt, found: Receipt, transaction_hash: bytes | None
+) -> Iterator[Mismatch]:
+    """`transaction_hash` is None where the transaction was never signed."""
+    if transaction_hash is not None:
+        yield from compare_given(
+            f"{claim}.transactionHash", expected.transaction_hash, transaction_hash
+        )
+    yield from compare_given(f"{claim}.type", expected.type, found.type)
+    yield from compare_given(f"{claim}.status", expected.status, found.succeeded)
+    yield from compare_given(f"{claim}.postState", expected.post_state, found.state_root)
+    yield from compare_given(
+        f"{claim}.cumulativeGasUsed", expected.cumulative_gas_used, found.cumulative_gas_used
+    )
+    yield from compare_given(f"{claim}.bloom", expected.bloom, found.bloom)
+    if expected.rlp is not None:
+        yield from compare(f"{claim}.rlp", expected.rlp, encode_receipt(found))
+    if expected.logs is None:
+        return
+    yield from compare(f"{claim}.logs.length", len(expected.logs), len(found.logs))
+    for index, (claimed, log) in enumerate(zip(expected.logs, found.logs, strict=False)):
+        yield from compare_given(f"{claim}.logs[{index}].address", claimed.address, log.address)
+        yield from compare_given(f"{claim}.logs[{index}].topics", claimed.topics, log.topics)
+        yield from compare_given(f"{claim}.logs[{index}].data", claimed.data, log.data)

@@ -1,0 +1,157 @@
+"""State tests: apply one transaction to the pre-state, and check every claim about the outcome."""
+
+# Compiled by mypyc.
+
+from typing import Final, final
+
+from ethfixtures.chain.validity import signature_faults, stateless_faults
+from ethfixtures.engines.protocol import Execution, World
+from ethfixtures.evm.environment import BlockEnvironment
+from ethfixtures.forks.configured import configured
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import fork_named
+from ethfixtures.models.state import Expectation, StateTest
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.verify.claims import compare, compare_accounts, compare_rejection
+from ethfixtures.verify.errors import UnsupportedCaseError
+from ethfixtures.verify.options import Options
+from ethfixtures.verify.receipts import compare_receipt
+from ethfixtures.verify.results import Case, Mismatch, Verdict
+from ethfixtures.verify.state_transaction import CaseTransaction, case_transaction
+from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.receipt import Receipt, logs_hash
+
+STORES_STATE: Final = True
+
+# What the Go runners assume where `env` is silent.
+_DEFAULT_BASE_FEE: Final = 10
+_DEFAULT_DIFFICULTY: Final = 131_072
+
+
+def cases(test: StateTest) -> list[Case]:
+    return [
+        Case(fork, index)
+        for fork, expectations in test.post.items()
+        for index in range(len(expectations))
+    ]
+
+
+@final
+class StateChecker:
+    """Runs a test's cases. They share the pre-state and the decoded transactions, both inputs."""
+
+    def __init__(self, test: StateTest, options: Options) -> None:
+        self.test: Final = test
+        self.options: Final = options
+        self.config: Final = test.config or options.config
+        stated = None if self.config is None else self.config.chain_id
+        self.chain_id: Final[int] = 1 if stated is None else stated
+        self._worlds: Final[dict[Scheme, World]] = {}
+        self._transactions: Final[dict[object, CaseTransaction]] = {}
+
+    def __call__(self, case: Case, scheme: Scheme) -> Verdict:
+        expectation = self.test.post[case.fork][case.index or 0]
+        fork = self.fork(case.fork)
+        subject = self.transaction(expectation)
+        execution = self.execute(subject, fork, scheme)
+        world = execution.world
+        root = world.root
+
+        mismatches = list(exception_mismatches(expectation, execution, self.options.any_reason))
+        mismatches += compare("hash", expectation.state_root, root)
+        mismatches += compare("logs", expectation.logs_hash, logs_hash(execution.logs))
+        mismatches += subject.mismatches
+        if expectation.state is not None and not world.holds(expectation.state):
+            mismatches += compare_accounts("state", expectation.state, world.accounts())
+        if expectation.receipt is not None:
+            mismatches += _receipt_mismatches(expectation, subject, execution, fork)
+        return Verdict(mismatches=tuple(mismatches), state_root=root)
+
+    def fork(self, name: str) -> Fork:
+        fork = fork_named(name, self.options.forks)
+        if fork.after_merge is not None and self.test.env.random is not None:
+            fork = fork.after_merge
+        return configured(fork, self.config)
+
+    def transaction(self, expectation: Expectation) -> CaseTransaction:
+        indexes, encoded = expectation.indexes, expectation.transaction_bytes
+        key: object = (indexes.data, indexes.gas, indexes.value, encoded)
+        subject = self._transactions.get(key)
+        if subject is None:
+            subject = case_transaction(self.test.transaction, indexes, encoded, self.chain_id)
+            self._transactions[key] = subject
+        return subject
+
+    def world(self, scheme: Scheme) -> World:
+        world = self._worlds.get(scheme)
+        if world is None:
+            world = self._worlds[scheme] = self.options.engine.load(self.test.pre, scheme)
+        return world
+
+    def block(self, fork: Fork) -> BlockEnvironment:
+        env = self.test.env
+        base_fee = _DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
+        return BlockEnvironment(
+            chain_id=self.chain_id,
+            coinbase=env.coinbase,
+            number=env.number,
+            timestamp=env.timestamp,
+            gas_limit=env.gas_limit,
+            difficulty=_DEFAULT_DIFFICULTY if env.difficulty is None else env.difficulty,
+            block_hash=self.block_hash,
+            random=env.random if fork.has_base_fee else None,  # No earlier fork can have merged.
+            base_fee=base_fee if fork.has_base_fee else 0,
+            excess_blob_gas=env.excess_blob_gas or 0,
+        )
+
+    def block_hash(self, number: int) -> bytes:
+        """There is no chain, so geth hashes the number's decimal digits."""
+        stated = self.test.env.block_hashes
+        return stated[number] if stated and number in stated else keccak(str(number).encode())
+
+    def execute(self, subject: CaseTransaction, fork: Fork, scheme: Scheme) -> Execution:
+        if objection := self.options.engine.objection(fork, scheme):
+            raise UnsupportedCaseError(objection)
+        world, transaction, sender = self.world(scheme), subject.transaction, subject.sender
+        faults = list(subject.undecodable)
+        if subject.is_signed and not faults:
+            faults = signature_faults(transaction, sender, fork, self.chain_id)
+        if faults or sender is None:
+            faults += stateless_faults(transaction, fork, transaction.max_priority_fee_per_gas)
+            return Execution(world=world, rejected=True, reasons=frozenset(faults))
+        return world.apply(transaction, sender, self.block(fork), fork, self.options.tracer)
+
+
+def checker(test: StateTest, options: Options) -> StateChecker:
+    return StateChecker(test, options)
+
+
+def exception_mismatches(
+    expectation: Expectation, execution: Execution, any_reason: bool
+) -> tuple[Mismatch, ...]:
+    return compare_rejection(
+        "expectException",
+        expectation.exception,
+        execution.rejected,
+        execution.reasons,
+        any_reason=any_reason,
+        error=execution.error,
+    )
+
+
+def _receipt_mismatches(
+    expectation: Expectation, subject: CaseTransaction, execution: Execution, fork: Fork
+) -> list[Mismatch]:
+    assert expectation.receipt is not None
+    if execution.rejected:
+        return [Mismatch("receipt", "a receipt", "none, as the transaction was rejected")]
+    receipt = Receipt(
+        type=subject.transaction.type,
+        succeeded=not execution.error,
+        cumulative_gas_used=execution.gas_used,
+        logs=execution.logs,
+        state_root=None if fork.receipts_have_status else execution.world.root,
+    )
+    encoded = expectation.transaction_bytes
+    transaction_hash = keccak(encoded) if encoded else None
+    return list(compare_receipt("receipt", expectation.receipt, receipt, transaction_hash))
