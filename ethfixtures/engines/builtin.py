@@ -4,7 +4,8 @@ from attrs import frozen
 
 from ethfixtures.chain.transaction import apply_transaction
 from ethfixtures.engines.builtin_chain import BuiltInChains
-from ethfixtures.engines.protocol import Execution
+from ethfixtures.engines.builtin_judgement import judge_transaction
+from ethfixtures.engines.protocol import Execution, Judgement
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
@@ -67,6 +68,9 @@ class BuiltInEngine(BuiltInChains):
 
     def load(self, accounts: Allocation, scheme: Scheme) -> BuiltInWorld:
         return BuiltInWorld(open_database(accounts, scheme))
+
+    def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
+        return judge_transaction(raw, fork, chain_id)
 
 
 BUILT_IN = BuiltInEngine()

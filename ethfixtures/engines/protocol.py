@@ -53,6 +53,18 @@ class Execution:
     error: str = ""  # Why the transaction was rejected, or why its call reverted or halted.
 
 
+@frozen(kw_only=True)
+class Judgement:
+    """What an encoded transaction is by itself. A rejected one has no hash, sender or gas."""
+
+    rejected: bool = False
+    reasons: frozenset[Rejection] = frozenset()  # As in `Execution`.
+    error: str = ""
+    hash: bytes | None = None
+    sender: bytes | None = None
+    intrinsic_gas: int | None = None  # Without the calldata floor of EIP-7623.
+
+
 class Engine(ChainEngine, Protocol):
     """Something that applies transactions and imports blocks."""
 
@@ -63,3 +75,6 @@ class Engine(ChainEngine, Protocol):
         """Why the engine cannot run this fork under this storage variant, or None if it can."""
 
     def load(self, accounts: Allocation, scheme: Scheme) -> World: ...
+
+    def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
+        """Decode, recover the signers and apply every rule that needs no state and no block."""

@@ -8,6 +8,11 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.models.config import Config
 
 
+def chain_id_of(config: Config | None) -> int:
+    """Fixtures are for chain 1 unless they say otherwise."""
+    return 1 if config is None or config.chain_id is None else config.chain_id
+
+
 def configured(fork: Fork, config: Config | None) -> Fork:
     """The fork with the blob schedule that the config gives for it, if any."""
     if config is None or fork.blobs is None:

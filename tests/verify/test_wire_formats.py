@@ -92,7 +92,13 @@ def test_only_the_signatures_of_the_published_keys_are_wrong(corpus):
         ("transaction/types", "blob", "result.Shanghai.hash", "0x" + "11" * 32, "hash"),
         ("transaction/types", "blob", "result.Shanghai.sender", "0x" + "11" * 20, "sender"),
         ("transaction/types", "blob", "config", {"chainid": "0x05"}, "exception"),
-        ("transaction/rules", "padded_nonce", "result.Osaka.exception", "TransactionException.RLP_LEADING_ZEROS_VALUE", "exception"),
+        (
+            "transaction/rules",
+            "padded_nonce",
+            "result.Osaka.exception",
+            "TransactionException.RLP_LEADING_ZEROS_VALUE",
+            "exception",
+        ),
         ("transaction/anzeon", "fee_delegated", "txbytes", nudged, "exception"),
         ("transaction/layouts", "older_layout", "Byzantium.hash", nudged, "hash"),
         ("transaction/layouts", "older_layout", "Byzantium.sender", nudged, "sender"),
@@ -109,8 +115,14 @@ def test_only_the_signatures_of_the_published_keys_are_wrong(corpus):
         ("basic/key_address", 0, "seed", nudged, "key"),
         ("basic/key_address", 0, "key", nudged, "key"),
         ("basic/key_address", 0, "addr", nudged, "addr"),
-        *(("basic/key_address", 0, f"sig_of_emptystring.{part}", nudged, "sig_of_emptystring") for part in "vrs"),
-        *(("basic/signing", 0, field, 1, "unsigned") for field in ("nonce", "gasprice", "startgas", "value")),
+        *(
+            ("basic/key_address", 0, f"sig_of_emptystring.{part}", nudged, "sig_of_emptystring")
+            for part in "vrs"
+        ),
+        *(
+            ("basic/signing", 0, field, 1, "unsigned")
+            for field in ("nonce", "gasprice", "startgas", "value")
+        ),
         *(("basic/signing", 0, field, nudged, "signed") for field in ("to", "data")),
         ("basic/signing", 0, "unsigned", nudged, "unsigned"),
         ("basic/signing", 0, "key", nudged, "signed (its sender)"),

@@ -8,10 +8,16 @@ from ethfixtures.models.rejections import Rejection, accepted_reasons
     ("expected", "names"),
     [
         ("TransactionException.SENDER_NOT_EOA", "SENDER_NOT_EOA"),
-        ("BlockException.INVALID_GAS_USED|TransactionException.NONCE_OVERFLOW", "INVALID_GAS_USED NONCE_OVERFLOW"),
+        (
+            "BlockException.INVALID_GAS_USED|TransactionException.NONCE_OVERFLOW",
+            "INVALID_GAS_USED NONCE_OVERFLOW",
+        ),
         ("TransactionException.NONCE_TOO_BIG", "NONCE_TOO_BIG NONCE_IS_MAX"),
         ("TransactionException.TYPE_2_TX_PRE_FORK", "TYPE_2_TX_PRE_FORK TYPE_NOT_SUPPORTED"),
-        ("BlockException.IMPORT_IMPOSSIBLE_SHANGHAI", "IMPORT_IMPOSSIBLE_SHANGHAI INCORRECT_BLOCK_FORMAT"),
+        (
+            "BlockException.IMPORT_IMPOSSIBLE_SHANGHAI",
+            "IMPORT_IMPOSSIBLE_SHANGHAI INCORRECT_BLOCK_FORMAT",
+        ),
         ("TR_NoFundsOrGas", "INSUFFICIENT_ACCOUNT_FUNDS INTRINSIC_GAS_TOO_LOW"),
     ],
 )
