@@ -1,0 +1,83 @@
+"""One session for each check. Plain `nox` runs the linters and tests both builds."""
+
+import hashlib
+import os
+from pathlib import Path
+
+import nox
+
+nox.options.sessions = ["lint", "tests"]
+nox.options.reuse_venv = "yes"
+
+ROOT = Path(__file__).parent
+PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+ALL_EXTRAS = ",".join(PROJECT["project"]["optional-dependencies"])
+
+# Keeps the uncompiled sources here from hiding the installed package.
+INSTALLED = {"PYTHONSAFEPATH": "1"}
+
+
+def install(session: nox.Session, extras: str, *packages: str, compiler: bool = True) -> None:
+    """Install the project, unless this environment already has these very sources."""
+    files = [ROOT / "pyproject.toml", ROOT / "setup.py"]
+    for folder in ("ethfixtures", "fixtures"):
+        files += sorted(path for path in (ROOT / folder).rglob("*.*") if path.suffix != ".pyc")
+    digest = hashlib.sha256(repr((extras, packages)).encode())
+    for path in files:
+        digest.update(bytes(path) + path.read_bytes())
+    stamp = Path(session.virtualenv.location, "installed-sources")
+    if stamp.exists() and stamp.read_text() == digest.hexdigest():
+        return
+    session.install(f".[{extras}]", *packages, env={} if compiler else {"CC": "no-compiler"})
+    stamp.write_text(digest.hexdigest())
+
+
+def group(name: str) -> tuple[str, ...]:
+    return nox.project.dependency_groups(PROJECT, name)
+
+
+@nox.session
+def fixtures(session: nox.Session) -> None:
+    """Verify our fixtures, or those named after `--`, under all four storage variants."""
+    install(session, "ethash")
+    session.chdir(session.invoked_from)
+    session.run("ethfixtures", "run", "--schemes=all", *session.posargs or [str(ROOT / "fixtures")])
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, types and the direction of imports."""
+    extras = PROJECT["project"]["optional-dependencies"].values()
+    needed = [*PROJECT["project"]["dependencies"], *(each for extra in extras for each in extra)]
+    session.install(*needed, *group("lint"))
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy", "--strict", "ethfixtures")
+    session.run("lint-imports", "--no-cache")
+
+
+@nox.session
+@nox.parametrize("build", ["compiled", "pure"], ids=["compiled", "pure"])
+def tests(session: nox.Session, build: str) -> None:
+    """Run the tests and the seeded properties on one build. The pure one sees no C compiler."""
+    install(session, ALL_EXTRAS, *group("test"), compiler=build == "compiled")
+    arguments = session.posargs or ["--numprocesses=auto"]
+    session.run("pytest", *arguments, env={**INSTALLED, "ETHFIXTURES_BUILD": build})
+
+
+@nox.session
+def properties(session: nox.Session) -> None:
+    """Run the properties: seeded and quick or, with `-- --long`, random and long."""
+    install(session, ALL_EXTRAS, *group("test"))
+    profile = "long" if "--long" in session.posargs else "quick"
+    others = [argument for argument in session.posargs if argument != "--long"]
+    session.run("pytest", "properties", f"--hypothesis-profile={profile}", *others, env=INSTALLED)
+
+
+@nox.session
+def corpus(session: nox.Session) -> None:
+    """Verify the published fixtures in $ETHFIXTURES_CORPUS, and count their cases."""
+    if "ETHFIXTURES_CORPUS" not in os.environ:
+        session.error("set ETHFIXTURES_CORPUS to the folder of published fixtures")
+    install(session, "ethash", *group("test"))
+    session.run("pytest", "-m", "whole_corpus", "--durations=0", *session.posargs, env=INSTALLED)
