@@ -1,5 +1,72 @@
 """The built-in engine's way of importing blocks."""
 
+from collections.abc import Sequence
+
+from attrs import evolve
+
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.chain.faults import Fault
+from ethfixtures.chain.genesis import genesis_database
+from ethfixtures.chain.tree import BlockTree
+from ethfixtures.engines.chains import Chain, Import, StateView
+from ethfixtures.evm.tracing import Tracer
+from ethfixtures.models.account import Allocation
+from ethfixtures.state.database import Database
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.wire.block import decode_block
+from ethfixtures.wire.decoding import DecodeError
+from ethfixtures.wire.header import Header
+
+_FAULTS_TOLD = 8
+
 
 class BuiltInChains:
     """The part of the built-in engine that imports blocks."""
+
+    def open_chain(
+        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+    ) -> Chain:
+        return _BuiltInChain(genesis, genesis_database(accounts, scheme), settings)
+
+
+class _BuiltInChain:
+    def __init__(self, genesis: Header, database: Database, settings: ChainSettings) -> None:
+        self.genesis_root = database.root
+        self._tree = BlockTree(genesis, database, settings)
+
+    @property
+    def head(self) -> bytes:
+        return self._tree.head.hash
+
+    def import_block(self, encoded: bytes, tracer: Tracer | None) -> Import:
+        try:
+            block = decode_block(encoded)
+        except DecodeError as error:
+            return rejection([Fault(error.reasons, str(error))])
+        insertion = self._tree.insert(block, len(encoded), tracer)
+        receipts = None if insertion.receipts is None else tuple(insertion.receipts)
+        senders = insertion.senders
+        if insertion.faults:
+            rejected = rejection(insertion.faults)
+            return evolve(rejected, receipts=receipts, block=block, senders=senders)
+        return Import(receipts=receipts, block=block, senders=senders)
+
+    def header(self, block_hash: bytes) -> Header | None:
+        link = self._tree.links.get(block_hash)
+        return None if link is None else link.header
+
+    def head_state(self) -> StateView:
+        database = self._tree.state_of(self._tree.head)
+        database.check_snapshot()
+        return database
+
+
+def rejection(faults: Sequence[Fault]) -> Import:
+    culprits = (each.transaction for each in faults if each.transaction is not None)
+    details = list(dict.fromkeys(map(str, faults)))
+    return Import(
+        rejected=True,
+        reasons=frozenset(reason for each in faults for reason in each.reasons),
+        error="; ".join(details[:_FAULTS_TOLD]) + "; ..." * (len(details) > _FAULTS_TOLD),
+        transaction=min(culprits, default=None),
+    )

@@ -2,6 +2,67 @@
 
 from typing import Protocol
 
+from attrs import frozen
+
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.evm.tracing import Tracer
+from ethfixtures.models.account import Allocation
+from ethfixtures.models.rejections import Rejection
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.wire.block import Block
+from ethfixtures.wire.header import Header
+from ethfixtures.wire.receipt import Receipt
+
+
+class StateView(Protocol):
+    """A state that can be read."""
+
+    @property
+    def root(self) -> bytes: ...
+
+    def accounts(self) -> Allocation: ...
+
+    def holds(self, accounts: Allocation) -> bool:
+        """Whether the state is exactly these accounts, zero slots aside."""
+
+
+@frozen(kw_only=True)
+class Import:
+    """What became of one block. An engine need say no more than whether it was rejected."""
+
+    rejected: bool = False
+    reasons: frozenset[Rejection] = frozenset()  # Every rule broken; empty if the engine can't say.
+    error: str = ""
+    transaction: int | None = None  # The index of the first transaction at fault.
+    receipts: tuple[Receipt, ...] | None = None  # Without them, only their root is checked.
+    # What the engine read from the RLP. The verifier works out whichever is left out.
+    block: Block | None = None
+    senders: tuple[bytes | None, ...] | None = None
+
+
+class Chain(Protocol):
+    """The blocks that an engine has accepted so far."""
+
+    @property
+    def genesis_root(self) -> bytes:
+        """The root that the engine computed for the accounts that it started from."""
+
+    @property
+    def head(self) -> bytes:
+        """The hash of the best block."""
+
+    def import_block(self, encoded: bytes, tracer: Tracer | None) -> Import:
+        """Validate a block's RLP on any known parent. A rejection leaves the chain as it was."""
+
+    def header(self, block_hash: bytes) -> Header | None: ...
+
+    def head_state(self) -> StateView:
+        """The state after the best block, good until the next import."""
+
 
 class ChainEngine(Protocol):
     """The part of an engine that imports blocks."""
+
+    def open_chain(
+        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+    ) -> Chain: ...

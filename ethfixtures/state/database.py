@@ -206,7 +206,7 @@ def open_database(accounts: Allocation, scheme: Scheme) -> Database:
     """A database of exactly these accounts, empty ones included."""
     snapshot: Table[bytes] | None = Table({}) if scheme in _WITH_SNAPSHOT else None
     draft = Database(scheme, EMPTY_TRIE_ROOT, Table({}), snapshot, Table({}))
-    root = draft.commit([_creation(address, account) for address, account in accounts.items()])
+    root = draft.commit([replacement(address, account) for address, account in accounts.items()])
     return Database(
         scheme,
         root,
@@ -216,12 +216,15 @@ def open_database(accounts: Allocation, scheme: Scheme) -> Database:
     )
 
 
-def _creation(address: bytes, account: Account) -> AccountChange:
+def replacement(address: bytes, account: Account | None) -> AccountChange:
+    """The change that puts this account in place of any other, or deletes it."""
+    if account is None:
+        return AccountChange(address, True, True, 0, 0, EMPTY_CODE_HASH, None, 0, {})
     code = account.code
     return AccountChange(
         address,
         False,
-        False,
+        True,
         account.nonce,
         account.balance,
         keccak(code) if code else EMPTY_CODE_HASH,

@@ -45,6 +45,17 @@ def compare_given(claim: str, expected: object, found: object) -> tuple[Mismatch
     return () if expected is None or expected == found else (mismatch(claim, expected, found),)
 
 
+def compare_fields(where: str, *fields: tuple[str, object, object]) -> tuple[Mismatch, ...]:
+    """`compare_given` for each key, claim and finding of one record."""
+    return tuple(
+        [
+            mismatch(f"{where}.{key}", expected, found)
+            for key, expected, found in fields
+            if expected is not None and expected != found
+        ]
+    )
+
+
 def compare_accounts(claim: str, expected: Allocation, found: Allocation) -> Iterator[Mismatch]:
     """Every account, field and slot that differs, those missing on either side included."""
     for address in sorted({*expected, *found}):

@@ -129,7 +129,7 @@ def described_transaction(
         access_list=tuple([(entry.address, entry.storage_keys) for entry in accesses or ()]),
         max_fee_per_blob_gas=template.max_fee_per_blob_gas or 0,
         blob_hashes=template.blob_hashes or (),
-        authorizations=tuple([_authorization(each) for each in template.authorizations or ()]),
+        authorizations=tuple([authorization_from(each) for each in template.authorizations or ()]),
     )
 
 
@@ -138,7 +138,7 @@ def _require_index(name: str, index: int, length: int) -> None:
         raise MalformedCaseError(f"the case asks for transaction.{name}[{index}], of {length}")
 
 
-def _authorization(claimed: ClaimedAuthorization) -> Authorization:
+def authorization_from(claimed: ClaimedAuthorization) -> Authorization:
     parity = (claimed.y_parity or 0) if claimed.v is None else claimed.v
     return Authorization(
         claimed.chain_id, claimed.address, claimed.nonce, parity, claimed.r, claimed.s

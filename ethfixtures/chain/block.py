@@ -1,0 +1,160 @@
+"""Executing a block on its parent's state, and holding the header against the outcome."""
+
+# Compiled by mypyc.
+
+from typing import Final, final
+
+from ethfixtures.chain.consensus.protocol import ConsensusEngine
+from ethfixtures.chain.dao import drain_dao
+from ethfixtures.chain.faults import Fault, wrong
+from ethfixtures.chain.link import Link, RecentHashes
+from ethfixtures.chain.system import call_opening_contracts, gather_requests, requests_hash
+from ethfixtures.chain.transaction import apply_transaction
+from ethfixtures.evm.environment import BlockEnvironment
+from ethfixtures.evm.tracing import Tracer
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.rejections import Rejection
+from ethfixtures.state.journal import State
+from ethfixtures.state.trie import ordered_root
+from ethfixtures.wire.block import Block
+from ethfixtures.wire.header import Header
+from ethfixtures.wire.receipt import EMPTY_BLOOM, Receipt, encode_receipt
+
+_GWEI: Final = 10**9
+
+
+@final
+class BlockOutcome:
+    """What executing a block gave. With any fault it stopped there, and has no state root."""
+
+    def __init__(self) -> None:
+        self.receipts: Final[list[Receipt]] = []
+        self.faults: list[Fault] = []
+        self.requests: list[bytes] = []
+        self.gas_used = 0
+        self.state_root: bytes | None = None
+
+    def receipts_root(self) -> bytes:
+        return ordered_root([encode_receipt(each) for each in self.receipts])
+
+    def bloom(self) -> bytes:
+        bits = 0
+        for receipt in self.receipts:
+            if receipt.logs:
+                bits |= int.from_bytes(receipt.bloom, "big")
+        return bits.to_bytes(len(EMPTY_BLOOM), "big") if bits else EMPTY_BLOOM
+
+
+def execute_block(
+    state: State,
+    block: Block,
+    senders: tuple[bytes | None, ...],
+    parent: Link,
+    fork: Fork,
+    schedule: Schedule,
+    consensus: ConsensusEngine,
+    tracer: Tracer | None,
+) -> BlockOutcome:
+    """Run the block and commit it. Of the header, only the inputs are read.
+
+    Execution ends before a transaction that has no sender.
+    """
+    header = block.header
+    environment = _environment(header, parent, schedule.chain_id, consensus)
+    outcome = BlockOutcome()
+    if header.number == schedule.dao_block:
+        drain_dao(state, fork)
+    call_opening_contracts(state, header, environment, fork)
+    _run_transactions(state, block, senders, environment, fork, tracer, outcome)
+    if len(outcome.receipts) < len(senders):
+        return outcome
+    for withdrawal in block.withdrawals or ():
+        state.credit(state.account(withdrawal.address), withdrawal.amount * _GWEI)
+    outcome.faults = consensus.finalize(state, block, parent, fork)
+    state.end_transaction(fork.clears_empty_accounts)
+    if fork.has_requests:
+        outcome.requests, faults = gather_requests(
+            state, outcome.receipts, schedule.deposit_contract, environment, fork
+        )
+        outcome.faults += faults
+    if not outcome.faults:
+        outcome.state_root = state.commit()
+    return outcome
+
+
+def outcome_faults(header: Header, outcome: BlockOutcome) -> list[Fault]:
+    """Where the header misstates what an execution that reached its end gave."""
+    faults: list[Fault] = []
+    if header.gas_used != outcome.gas_used:
+        reason = Rejection.INVALID_GAS_USED
+        faults.append(wrong("gasUsed", header.gas_used, outcome.gas_used, reason))
+    if header.state_root != outcome.state_root:
+        reason = Rejection.INVALID_STATE_ROOT
+        faults.append(wrong("stateRoot", header.state_root, outcome.state_root, reason))
+    root = outcome.receipts_root()
+    if header.receipts_root != root:
+        reason = Rejection.INVALID_RECEIPTS_ROOT
+        faults.append(wrong("receiptTrie", header.receipts_root, root, reason))
+    bloom = outcome.bloom()
+    if header.bloom != bloom:
+        faults.append(wrong("bloom", header.bloom, bloom, Rejection.INVALID_LOG_BLOOM))
+    if header.requests_hash is not None:
+        digest = requests_hash(outcome.requests)
+        if header.requests_hash != digest:
+            reason = Rejection.INVALID_REQUESTS
+            faults.append(wrong("requestsHash", header.requests_hash, digest, reason))
+    return faults
+
+
+def _environment(
+    header: Header, parent: Link, chain_id: int, consensus: ConsensusEngine
+) -> BlockEnvironment:
+    return BlockEnvironment(
+        chain_id=chain_id,
+        coinbase=header.coinbase,
+        number=header.number,
+        timestamp=header.timestamp,
+        gas_limit=header.gas_limit,
+        difficulty=header.difficulty,
+        block_hash=RecentHashes(parent).lookup,
+        random=consensus.random(header),
+        base_fee=header.base_fee_per_gas or 0,
+        excess_blob_gas=header.excess_blob_gas or 0,
+        required_tip=consensus.required_tip(header),
+    )
+
+
+def _run_transactions(
+    state: State,
+    block: Block,
+    senders: tuple[bytes | None, ...],
+    environment: BlockEnvironment,
+    fork: Fork,
+    tracer: Tracer | None,
+    outcome: BlockOutcome,
+) -> None:
+    blobs_left = 0 if fork.blobs is None else fork.blobs.max
+    has_status = fork.receipts_have_status
+    for index, transaction in enumerate(block.transactions):
+        sender = senders[index]
+        if sender is None:
+            return
+        gas_left = environment.gas_limit - outcome.gas_used
+        result = apply_transaction(
+            state, transaction, sender, environment, fork, gas_left, blobs_left, tracer
+        )
+        if result.reasons:
+            outcome.faults.append(Fault(result.reasons, "is invalid", index))
+            return
+        outcome.gas_used += result.gas_used
+        blobs_left -= len(transaction.blob_hashes)
+        outcome.receipts.append(
+            Receipt(
+                type=transaction.type,
+                succeeded=result.succeeded,
+                cumulative_gas_used=outcome.gas_used,
+                logs=result.logs,
+                state_root=None if has_status else state.commit(),
+            )
+        )

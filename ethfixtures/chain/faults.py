@@ -1,0 +1,31 @@
+"""What is wrong with a block."""
+
+from typing import NamedTuple
+
+from ethfixtures.models.rejections import Rejection
+
+
+class Fault(NamedTuple):
+    """One broken rule, under each name that it goes by."""
+
+    reasons: frozenset[Rejection]
+    detail: str
+    transaction: int | None = None  # The index of the transaction at fault.
+
+    def __str__(self) -> str:
+        if self.transaction is None:
+            return self.detail
+        return f"transaction {self.transaction} {self.detail}"
+
+
+def fault(detail: str, *reasons: Rejection) -> Fault:
+    return Fault(frozenset(reasons), detail)
+
+
+def wrong(field: str, stated: object, due: object, *reasons: Rejection) -> Fault:
+    """A header field that is not what the rules make it."""
+    return fault(f"{field} is {_spell(stated)} but should be {_spell(due)}", *reasons)
+
+
+def _spell(value: object) -> str:
+    return f"0x{value.hex()}" if isinstance(value, bytes) else str(value)

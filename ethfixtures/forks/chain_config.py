@@ -1,0 +1,134 @@
+"""From a fixture's `network` and `config`, or a geth-style chain config, to a schedule."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from attrs import evolve
+
+from ethfixtures.forks.configured import configured
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import UnknownForkError, fork_named
+from ethfixtures.forks.schedule import (
+    MAINNET_DEPOSIT_CONTRACT,
+    Activation,
+    Schedule,
+    schedule_named,
+)
+from ethfixtures.models.config import Config
+
+_BY_BLOCK = {
+    "homesteadBlock": "Homestead",
+    "eip150Block": "EIP150",
+    "eip158Block": "EIP158",
+    "byzantiumBlock": "Byzantium",
+    "constantinopleBlock": "Constantinople",
+    "petersburgBlock": "ConstantinopleFix",
+    "istanbulBlock": "Istanbul",
+    "muirGlacierBlock": "MuirGlacier",
+    "berlinBlock": "Berlin",
+    "londonBlock": "London",
+    "arrowGlacierBlock": "ArrowGlacier",
+    "grayGlacierBlock": "GrayGlacier",
+}
+_BY_TIME = {
+    f"{name.lower()}Time": name
+    for name in ("Shanghai", "Cancun", "Prague", "Osaka", "BPO1", "BPO2", "BPO3", "BPO4")
+}
+_STABLENET = {"applepieBlock": "Applepie", "bohoBlock": "Boho"}
+_TERMINAL = "terminalTotalDifficulty"
+_THRESHOLDS = {
+    *_BY_BLOCK,
+    *_BY_TIME,
+    *_STABLENET,
+    _TERMINAL,
+    "daoForkBlock",
+    "eip155Block",
+    "mergeNetsplitBlock",  # It changes no rule.
+}
+_NUMBER = re.compile(r"0x[0-9a-fA-F]{1,64}|[0-9]{1,78}")
+_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
+
+
+class ChainConfigError(UnknownForkError):
+    """A chain config that yields no rules."""
+
+
+def schedule_for(network: str, config: Config | None, own: tuple[Fork, ...] = ()) -> Schedule:
+    """The schedule of a fixture. A config that sets forks of its own wins over `network`."""
+    if config is None:
+        return schedule_named(network, own)
+    settings = {key: value for key, value in config.chain.items() if value is not None}
+    sets_forks = any(_is_threshold(key) or key == "anzeon" for key in settings)
+    plain = _from_settings(settings, own) if sets_forks else schedule_named(network, own)
+    return Schedule(
+        tuple(
+            Activation(configured(each.fork, config), each.block, each.time, each.total_difficulty)
+            for each in plain.activations
+        ),
+        1 if config.chain_id is None else config.chain_id,
+        plain.dao_block,
+        _deposit_contract(settings),
+    )
+
+
+def _is_threshold(key: str) -> bool:
+    return key.endswith(("Block", "Time")) or key == _TERMINAL
+
+
+def _from_settings(settings: Mapping[str, object], own: tuple[Fork, ...]) -> Schedule:
+    starts = {key: _number(key, value) for key, value in settings.items() if _is_threshold(key)}
+    if unknown := sorted(starts.keys() - _THRESHOLDS):
+        raise ChainConfigError(f"the chain config sets unknown forks: {', '.join(unknown)}")
+    if "clique" in settings:
+        raise ChainConfigError("the chain config asks for Clique, which is not implemented")
+    if "anzeon" in settings:
+        return Schedule(tuple(_stablenet(starts, own)))
+    if "constantinopleBlock" in starts:
+        starts.setdefault("petersburgBlock", starts["constantinopleBlock"])
+    dao_block = starts.get("daoForkBlock") if settings.get("daoForkSupport") else None
+    return Schedule(tuple(_ethereum(starts, own)), dao_block=dao_block)
+
+
+def _ethereum(starts: Mapping[str, int], own: tuple[Fork, ...]) -> Iterator[Activation]:
+    heights = {key: start for key, start in starts.items() if key.endswith("Block")}
+    for block in sorted({0, *heights.values()}):
+        active = {key for key, start in heights.items() if start <= block}
+        yield Activation(_fork_with(active, own), block=block)
+    if _TERMINAL in starts:
+        yield Activation(fork_named("Paris", own), total_difficulty=starts[_TERMINAL])
+    for key, name in _BY_TIME.items():
+        if key in starts:
+            yield Activation(fork_named(name, own), time=starts[key])
+
+
+def _fork_with(active: set[str], own: tuple[Fork, ...]) -> Fork:
+    """The latest active fork, adjusted for the two that a config may set apart from the rest."""
+    latest = next((name for key, name in reversed(_BY_BLOCK.items()) if key in active), "Frontier")
+    fork = fork_named(latest, own)
+    if fork.has_replay_protection != ("eip155Block" in active):
+        fork = evolve(fork, has_replay_protection=not fork.has_replay_protection)
+    if latest == "Berlin" and "muirGlacierBlock" not in active:
+        fork = evolve(fork, bomb_delay=fork_named("Istanbul", own).bomb_delay)
+    return fork
+
+
+def _stablenet(starts: Mapping[str, int], own: tuple[Fork, ...]) -> Iterator[Activation]:
+    yield Activation(fork_named("Anzeon", own))
+    for key, name in _STABLENET.items():
+        if key in starts:
+            yield Activation(fork_named(name, own), block=starts[key])
+
+
+def _number(key: str, value: object) -> int:
+    if not _NUMBER.fullmatch(text := str(value)):
+        raise ChainConfigError(f"{key} of the chain config is not a whole number: {value!r:.80}")
+    return int(text, 16 if text.startswith("0x") else 10)
+
+
+def _deposit_contract(settings: Mapping[str, object]) -> bytes:
+    value = settings.get("depositContractAddress")
+    if value is None:
+        return MAINNET_DEPOSIT_CONTRACT
+    if not _ADDRESS.fullmatch(text := str(value)):
+        raise ChainConfigError(f"depositContractAddress is not an address: {value!r:.80}")
+    return bytes.fromhex(text[2:])
