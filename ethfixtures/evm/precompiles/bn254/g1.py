@@ -8,8 +8,10 @@ from gmpy2 import invert, mpz
 from ethfixtures.evm.precompiles.bn254.parameters import ORDER, PRIME, SEED, signed_digits
 
 Point = tuple[mpz, mpz]
+Jacobian = tuple[mpz, mpz, mpz]  # Stands for (x / z², y / z³), which saves an inversion a step.
 
 INFINITY: Final[Point] = (mpz(0), mpz(0))
+_JACOBIAN_INFINITY: Final[Jacobian] = (mpz(1), mpz(1), mpz(0))
 
 # Multiplying x by this cube root of one multiplies the point by a cube root of one, λ, modulo
 # the order. The two short vectors (a, b) have a + bλ = 0.
@@ -45,14 +47,14 @@ def multiply(point: Point, scalar: int) -> Point:
     multiples = _odd_multiples(point)
     rotated = {digit: (x * _CUBE_ROOT % PRIME, y) for digit, (x, y) in multiples.items()}
     first, second = (signed_digits(half, _WINDOW)[::-1] for half in _halve(scalar % ORDER))
-    total = INFINITY
+    total = _JACOBIAN_INFINITY
     for digit, rotated_digit in reversed(list(zip_longest(first, second, fillvalue=0))):
-        total = add(total, total)
+        total = _double(total)
         if digit:
-            total = add(total, multiples[digit])
+            total = _add_affine(total, multiples[digit])
         if rotated_digit:
-            total = add(total, rotated[rotated_digit])
-    return total
+            total = _add_affine(total, rotated[rotated_digit])
+    return _to_affine(total)
 
 
 def _halve(scalar: mpz) -> tuple[int, int]:
@@ -67,3 +69,36 @@ def _odd_multiples(point: Point) -> dict[int, Point]:
     for digit in range(3, 1 << _WINDOW - 1, 2):
         multiples[digit] = add(multiples[digit - 2], twice)
     return multiples | {-digit: (x, PRIME - y) for digit, (x, y) in multiples.items()}
+
+
+def _double(point: Jacobian) -> Jacobian:
+    x, y, z = point
+    twice_y = y + y
+    twice_y_squared = twice_y * y % PRIME
+    rise = 3 * x * x % PRIME
+    scaled_x = (x + x) * twice_y_squared
+    x = (rise * rise - scaled_x - scaled_x) % PRIME
+    y = (rise * (scaled_x - x) - 2 * twice_y_squared * twice_y_squared) % PRIME
+    return x, y, twice_y * z % PRIME
+
+
+def _add_affine(left: Jacobian, right: Point) -> Jacobian:
+    (x1, y1, z), (x2, y2) = left, right
+    if not z:
+        return x2, y2, mpz(1)
+    z_squared = z * z
+    run, rise = (x2 * z_squared - x1) % PRIME, (y2 * z * z_squared - y1) % PRIME
+    if not run:
+        return _JACOBIAN_INFINITY if rise else _double(left)
+    run_squared = run * run
+    run_cubed, scaled_x = run * run_squared, x1 * run_squared
+    x = (rise * rise - run_cubed - scaled_x - scaled_x) % PRIME
+    return x, (rise * (scaled_x - x) - y1 * run_cubed) % PRIME, z * run % PRIME
+
+
+def _to_affine(point: Jacobian) -> Point:
+    x, y, z = point
+    if not z:
+        return INFINITY
+    scale = invert(z, PRIME)
+    return x * scale**2 % PRIME, y * scale**3 % PRIME
