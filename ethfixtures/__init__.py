@@ -10,7 +10,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ethfixtures.engines.protocol import Engine, Execution, World
+    from ethfixtures.engines.protocol import Engine, Execution, Judgement, World
     from ethfixtures.forks.fork import Fork
     from ethfixtures.forks.names import fork_named
     from ethfixtures.forks.opcodes import Opcode
@@ -43,6 +43,7 @@ __all__ = [
     "Fixture",
     "Fork",
     "Hash32",
+    "Judgement",
     "Malformed",
     "Mismatch",
     "Opcode",
@@ -65,7 +66,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "engines.protocol": ["Engine", "Execution", "World"],
+    "engines.protocol": ["Engine", "Execution", "Judgement", "World"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
     "forks.opcodes": ["Opcode"],

@@ -7,7 +7,7 @@ from typing import Final, final
 from ethfixtures.chain.validity import signature_faults, stateless_faults
 from ethfixtures.engines.protocol import Execution, World
 from ethfixtures.evm.environment import BlockEnvironment
-from ethfixtures.forks.configured import configured
+from ethfixtures.forks.configured import chain_id_of, configured
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import fork_named
 from ethfixtures.models.state import Expectation, StateTest
@@ -44,8 +44,7 @@ class StateChecker:
         self.test: Final = test
         self.options: Final = options
         self.config: Final = test.config or options.config
-        stated = None if self.config is None else self.config.chain_id
-        self.chain_id: Final[int] = 1 if stated is None else stated
+        self.chain_id: Final = chain_id_of(self.config)
         self._worlds: Final[dict[Scheme, World]] = {}
         self._transactions: Final[dict[object, CaseTransaction]] = {}
 

@@ -1,0 +1,51 @@
+"""What kind of build this is, and what importing it costs."""
+
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ethfixtures
+
+PACKAGE = Path(ethfixtures.__file__).parent
+SAMPLE = Path(__file__).parents[1] / "fixtures/state/add.json"
+
+
+def modules_after(statement):
+    script = f"import sys, ethfixtures; {statement}; print(*sys.modules)"
+    return subprocess.check_output([sys.executable, "-c", script], text=True).split()
+
+
+@pytest.mark.skipif("ETHFIXTURES_BUILD" not in os.environ, reason="nox says which build it made")
+def test_the_build_is_the_one_asked_for():
+    hot = [
+        ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+        for path in PACKAGE.rglob("*.py")
+        if "# Compiled by mypyc." in path.read_text(encoding="utf-8").splitlines()
+    ]
+    assert "ethfixtures.evm.interpreter" in hot
+    compiled = {not importlib.import_module(name).__file__.endswith(".py") for name in hot}
+    assert compiled == {os.environ["ETHFIXTURES_BUILD"] == "compiled"}
+
+
+def test_importing_the_package_imports_nothing_else_of_it():
+    assert [name for name in modules_after("pass") if name.startswith("ethfixtures.")] == []
+
+
+def test_loading_imports_no_evm():
+    modules = modules_after(f"ethfixtures.dumps(ethfixtures.load({str(SAMPLE)!r}))")
+    assert "ethfixtures.models.state" in modules
+    heavy = ("ethfixtures.evm", "ethfixtures.chain", "ethfixtures.engines", "eth.", "coincurve")
+    assert [name for name in modules if name.startswith(heavy)] == []
+
+
+@pytest.mark.parametrize("name", ethfixtures.__all__)
+def test_every_public_name_exists(name):
+    assert not isinstance(getattr(ethfixtures, name), type(os))
+
+
+def test_the_subpackage_does_not_hide_the_verify_function():
+    modules_after("import ethfixtures.verify.results; assert callable(ethfixtures.verify)")

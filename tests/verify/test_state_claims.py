@@ -1,0 +1,125 @@
+"""Change any one claim of a passing state test, and it no longer passes."""
+
+import json
+from copy import deepcopy
+from pathlib import Path
+
+import pytest
+
+import ethfixtures
+
+OWN = Path(__file__).parents[2] / "fixtures" / "state"
+OTHER_REASON = "TransactionException.TYPE_4_INVALID_AUTHORITY_SIGNATURE"
+
+
+def single_cases(file):
+    """Each test of a file, cut down to its last case and to the fields that the case picks."""
+    for test in json.loads(file.read_text(encoding="utf-8")).values():
+        fork, entries = list(test["post"].items())[-1]
+        entry, fields = entries[-1], test["transaction"]
+        picks = {"data": "data", "accessLists": "data", "gasLimit": "gas", "value": "value"}
+        for field in picks.keys() & fields.keys():
+            fields[field] = [fields[field][entry["indexes"][picks[field]]]]
+        test["post"] = {fork: [{**entry, "indexes": {"data": 0, "gas": 0, "value": 0}}]}
+        yield test
+
+
+def result_of(test):
+    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
+    [result] = ethfixtures.verify(fixture)
+    return result
+
+
+def leaves(holder):
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        if isinstance(value, dict | list):
+            yield from leaves(value)
+        elif isinstance(value, str):
+            yield holder, key
+
+
+def another(value):
+    if not value.startswith("0x"):
+        return OTHER_REASON if value else "0x" + "11" * 20
+    return "0x01" if value == "0x" else value[:-1] + ("2" if value[-1] == "1" else "1")
+
+
+def entry_of(test):
+    [[entry]] = test["post"].values()
+    return entry
+
+
+@pytest.mark.parametrize("file", sorted(OWN.glob("*.json")), ids=lambda path: path.stem)
+def test_every_value_of_the_transaction_and_the_outcome_is_checked(file):
+    for test in single_cases(file):
+        assert result_of(test).status == "pass"
+        for holder, key in leaves([test["transaction"], test["post"]]):
+            original = holder[key]
+            holder[key] = another(original)
+            assert result_of(test).status == "fail", (test["_info"], key, original)
+            holder[key] = original
+
+
+@pytest.fixture
+def add():
+    return next(single_cases(OWN / "add.json"))
+
+
+def claims(test):
+    return [mismatch.claim for mismatch in result_of(test).mismatches]
+
+
+def test_an_account_too_many_or_too_few_is_named(add):
+    state = entry_of(add)["state"]
+    missing = min(state)
+    state["0x" + "ee" * 20] = state.pop(missing)
+    assert sorted(claims(add)) == [f"state[{missing}]", f"state[0x{'ee' * 20}]"]
+
+
+def test_a_slot_left_out_is_named(add):
+    [(address, account)] = [pair for pair in entry_of(add)["state"].items() if pair[1]["storage"]]
+    account["storage"] = {}
+    assert claims(add) == [f"state[{address}].storage[0x0]"]
+
+
+def test_an_exception_that_does_not_happen_fails(add):
+    entry_of(add)["expectException"] = "any text at all"
+    assert claims(add) == ["expectException"]
+
+
+def test_an_exception_that_is_not_expected_fails():
+    test = next(t for t in single_cases(OWN / "london.json") if "expectException" in entry_of(t))
+    del entry_of(test)["expectException"]
+    assert claims(test) == ["expectException"]
+
+
+def test_a_key_and_a_sender_must_agree_without_txbytes(add):
+    del entry_of(add)["txbytes"]
+    assert claims(add) == []
+    add["transaction"]["sender"] = "0x" + "ee" * 20
+    assert claims(add) == ["transaction.sender"]
+
+
+def test_every_claim_of_a_receipt_is_checked(add):
+    [test] = ethfixtures.loads(json.dumps({"test": add}))
+    sender = test.transaction.sender
+    paid = test.pre[sender].balance - next(iter(test.post.values()))[0].state[sender].balance
+    gas = (paid - test.transaction.value[0]) // test.transaction.gas_price
+    receipt = {"type": "0x00", "status": True, "cumulativeGasUsed": hex(gas), "logs": []}
+    entry_of(add)["receipt"] = receipt
+    assert claims(add) == []
+    wrong = {
+        "type": "0x02",
+        "status": False,
+        "cumulativeGasUsed": hex(gas + 1),
+        "logs": [{"data": "0x"}],
+        "bloom": "0x" + "01" * 256,
+        "transactionHash": "0x" + "01" * 32,
+        "postState": "0x" + "01" * 32,
+        "rlp": "0xc0",
+    }
+    for key, value in wrong.items():
+        changed = deepcopy(add)
+        entry_of(changed)["receipt"][key] = value
+        [claim] = claims(changed)
+        assert claim.startswith(f"receipt.{key}")
