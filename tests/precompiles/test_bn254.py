@@ -1,3 +1,4 @@
+from itertools import product
 from math import gcd
 
 import pytest
@@ -18,6 +19,13 @@ def test_a_bad_first_point_fails_every_call(bad):
     assert call("bn254_add", G1 + point) is None
     assert call("bn254_multiply", point + words(0)) is None
     assert call("bn254_pairing", point + bytes(128)) is None
+
+
+def test_scalars_whose_halves_meet_or_cancel():
+    rotation = int(36 * SEED**3 + 18 * SEED**2 + 6 * SEED + 1)
+    for a, b in product((-14, -6, -2, -1, 0, 1, 2, 6, 14), repeat=2):
+        scalar = (a + b * rotation) % int(ORDER)
+        assert call("bn254_multiply", G1 + words(scalar)) == bn254_g1(scalar)
 
 
 def test_short_input_is_padded_and_surplus_ignored():
