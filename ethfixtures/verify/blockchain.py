@@ -10,7 +10,7 @@ from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verify import chains
 from ethfixtures.verify.bodies import compare_block, compare_undecodable
-from ethfixtures.verify.claims import compare
+from ethfixtures.verify.claims import compare, compare_given
 from ethfixtures.verify.headers import header_from
 from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verify.results import Case, Mismatch, Status, Verdict
@@ -57,6 +57,9 @@ def verify_blockchain(
         if result.rejected != (claimed.header is None):
             return Verdict(mismatches=tuple(mismatches), state_root=chain.head_state().root)
         if block is not None and not result.rejected:
+            if claimed.number != index + 1:  # retesteth counts the rejected blocks too.
+                number = block.header.number
+                mismatches += compare_given(f"{where}.blocknumber", claimed.number, number)
             sent[block_hash(block.header, settings)] = block.header
 
     state = chain.head_state()
@@ -103,7 +106,5 @@ def _compare_contents(
             yield from compare_undecodable(place, parts, claimed.rlp)
             continue
         yield from compare_block(place, parts, block, result, settings)
-        if parts.number is not None and not result.rejected:
-            yield from compare(f"{place}.blocknumber", parts.number, block.header.number)
     if block is None and not result.rejected:
         yield Mismatch(f"{where}.rlp", "a block", "bytes that do not decode, yet were accepted")

@@ -141,7 +141,7 @@ def _send(
         claim = f"{where}.validationError"
         mismatches += chains.compare_fate(claim, call.validation_error, result, options)
     due = payload.forkchoice_version(fork)
-    if call.forkchoice_version != due:
+    if not result.rejected and call.forkchoice_version != due:
         stated = str(call.forkchoice_version)
         mismatches.append(Mismatch(f"{where}.forkchoiceUpdatedVersion", stated, str(due)))
     return not result.rejected, mismatches
