@@ -22,6 +22,11 @@ WITHDRAWAL_QUEUE: Final = bytes.fromhex("00000961ef480eb55e80d19ad83579a64c00700
 CONSOLIDATION_QUEUE: Final = bytes.fromhex("0000bbddc7ce488642fb579f8b00f3a590007251")  # EIP-7251
 
 _QUEUES: Final = [(b"\x01", WITHDRAWAL_QUEUE), (b"\x02", CONSOLIDATION_QUEUE)]
+# Where fixtures filled before Prague was final have the queues. It only explains a rejection.
+_DRAFT_ADDRESSES: Final = {
+    WITHDRAWAL_QUEUE: bytes.fromhex("0c15f14308530b7cdb8460094bbb9cc28b9aaaaa"),
+    CONSOLIDATION_QUEUE: bytes.fromhex("00431f263ce400f4455c2dcf564e53007ca4bbbb"),
+}
 _DEPOSIT_EVENT: Final = keccak(b"DepositEvent(bytes,bytes,bytes,bytes,bytes)")
 _DEPOSIT_EVENT_SIZE: Final = 576
 # The offset and size of the public key, credentials, amount, signature and index (EIP-6110).
@@ -51,8 +56,7 @@ def gather_requests(
     requests = [b"\x00" + deposits] if deposits else []
     for kind, address in _QUEUES:
         if not state.code(state.account(address)):
-            detail = f"the system contract 0x{address.hex()} has no code"
-            faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY))
+            faults.append(_absence(state, address))
             continue
         outcome = system_call(state, address, b"", environment, fork)
         if not outcome.succeeded:
@@ -65,6 +69,13 @@ def gather_requests(
 
 def requests_hash(requests: Sequence[bytes]) -> bytes:
     return sha256(b"".join([sha256(each).digest() for each in requests])).digest()
+
+
+def _absence(state: State, address: bytes) -> Fault:
+    detail = f"the system contract 0x{address.hex()} has no code"
+    if state.code(state.account(_DRAFT_ADDRESSES[address])):
+        detail += ", but its address in a draft of Prague has"
+    return fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY)
 
 
 def _deposits(receipts: list[Receipt], contract: bytes) -> tuple[bytes, list[Fault]]:

@@ -10,7 +10,7 @@ from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verify import chains
 from ethfixtures.verify.bodies import compare_block, compare_undecodable
-from ethfixtures.verify.claims import compare, compare_given
+from ethfixtures.verify.claims import compare
 from ethfixtures.verify.headers import header_from
 from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verify.results import Case, Mismatch, Status, Verdict
@@ -48,6 +48,7 @@ def verify_blockchain(
         mismatches += compare("genesisRLP", test.genesis_rlp, encode_block(genesis))
 
     sent: dict[bytes, Header] = {}
+    rejections = 0
     for index, claimed in enumerate(test.blocks):
         where = f"blocks[{index}]"
         result = chain.import_block(claimed.rlp, options.tracer)
@@ -56,10 +57,9 @@ def verify_blockchain(
         mismatches += _compare_contents(where, claimed, block, result, settings)
         if result.rejected != (claimed.header is None):
             return Verdict(mismatches=tuple(mismatches), state_root=chain.head_state().root)
+        rejections += result.rejected
         if block is not None and not result.rejected:
-            if claimed.number != index + 1:  # retesteth counts the rejected blocks too.
-                number = block.header.number
-                mismatches += compare_given(f"{where}.blocknumber", claimed.number, number)
+            mismatches += _compare_label(where, claimed.number, block.header.number, rejections)
             sent[block_hash(block.header, settings)] = block.header
 
     state = chain.head_state()
@@ -94,6 +94,15 @@ def _compare_fate(
     if claimed.exception and not result.rejected:
         return chains.compare_fate(claim, claimed.exception, result, options)
     return chains.compare_fate(where, None, result, options) if result.rejected else []
+
+
+def _compare_label(
+    where: str, label: int | None, number: int, rejections: int
+) -> tuple[Mismatch, ...]:
+    """`blocknumber` is the filler's own count, in which retesteth includes some rejected blocks."""
+    if label is None or number <= label <= number + rejections:
+        return ()
+    return (Mismatch(f"{where}.blocknumber", str(label), str(number)),)
 
 
 def _compare_contents(
