@@ -226,6 +226,11 @@ _WIDER_RULE: Final = {
     Rejection.IMPORT_IMPOSSIBLE_PARIS_OVER_SHANGHAI: Rejection.INCORRECT_BLOCK_FORMAT,
 }
 
+# Names that covered a second rule until that got a name of its own, as older releases still show.
+_SPLIT_OFF: Final = {
+    Rejection.INTRINSIC_GAS_TOO_LOW: Rejection.INTRINSIC_GAS_BELOW_FLOOR_GAS_COST,
+}
+
 
 @lru_cache(maxsize=1024)
 def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
@@ -246,4 +251,6 @@ def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
 
 def _satisfying(reason: Rejection) -> set[Rejection]:
     synonyms = (pair for pair in _SYNONYMS if reason in pair)
-    return {reason, _WIDER_RULE.get(reason, reason)}.union(*synonyms)
+    return {reason, _WIDER_RULE.get(reason, reason), _SPLIT_OFF.get(reason, reason)}.union(
+        *synonyms
+    )

@@ -124,27 +124,39 @@ def _compare_group(group: PreAllocGroup, network: str, schedule: Schedule) -> It
 def _send(
     where: str, call: NewPayload, block: Block, fork: Fork, chain: Chain, options: Options
 ) -> tuple[bool, list[Mismatch]]:
-    """Whether the payload was accepted, and which of the claims about it do not hold."""
+    """Whether the payload entered the chain, and which of the claims about it do not hold."""
+    claim, expected = f"{where}.validationError", call.validation_error
     code, faults = None, payload.envelope_faults(call.params, block.header)
     if error := payload.call_error(call.params, call.version, fork):
         code, faults = error[0], [error[1], *faults]
-    if faults:
-        result = rejection(faults + payload.transaction_faults(call.params, fork))
-    else:
-        result = chain.import_block(encode_block(block), options.tracer)
-
     mismatches = []
     if call.error_code != code:
         found = "no error" if error is None else f"{code} ({error[1]})"
         mismatches.append(Mismatch(f"{where}.errorCode", str(call.error_code or "no error"), found))
-    if call.validation_error or code is None:
-        claim = f"{where}.validationError"
-        mismatches += chains.compare_fate(claim, call.validation_error, result, options)
+
+    if not faults:
+        result = chain.import_block(encode_block(block), options.tracer)
+        if not result.rejected:
+            mismatches += _compare_forkchoice(where, call, fork)
+        return not result.rejected, mismatches + chains.compare_fate(
+            claim, expected, result, options
+        )
+    if code is not None and not expected:
+        return False, mismatches
+    refusal = rejection(faults + payload.transaction_faults(call.params, fork))
+    unmet = chains.compare_fate(claim, expected, refusal, options)
+    if not unmet or not expected:
+        return False, mismatches + unmet
+    # The rule named may be one that only execution shows, as when wrong requests change the hash.
+    result = chain.import_block(encode_block(block), options.tracer)
+    holds = result.rejected and not chains.compare_fate(claim, expected, result, options)
+    return not result.rejected, mismatches + ([] if holds else unmet)
+
+
+def _compare_forkchoice(where: str, call: NewPayload, fork: Fork) -> Iterator[Mismatch]:
     due = payload.forkchoice_version(fork)
-    if not result.rejected and call.forkchoice_version != due:
-        stated = str(call.forkchoice_version)
-        mismatches.append(Mismatch(f"{where}.forkchoiceUpdatedVersion", stated, str(due)))
-    return not result.rejected, mismatches
+    if call.forkchoice_version != due:
+        yield Mismatch(f"{where}.forkchoiceUpdatedVersion", str(call.forkchoice_version), str(due))
 
 
 def _compare_difference(
