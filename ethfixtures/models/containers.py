@@ -1,0 +1,106 @@
+"""Readers of lists, objects and allocations, where most of a fixture's bytes are.
+
+Their `read` methods are cattrs hooks. They stop at the first fault and do not say where it is.
+"""
+
+# Compiled by mypyc.
+
+from typing import Any, Final, final
+
+from ethfixtures.models import scalars
+from ethfixtures.models.account import Account
+from ethfixtures.models.scalars import Reader
+
+_MEMO_BYTES: Final = 1 << 22
+_ENTRY_BYTES: Final = 512
+
+
+@final
+class OptionalReader:
+    def __init__(self, present: Reader) -> None:
+        self.present: Final = present
+
+    def read(self, value: object, _: object = None) -> Any:
+        return None if value is None else self.present(value, None)
+
+
+@final
+class ListReader:
+    def __init__(self, item: Reader) -> None:
+        self.item: Final = item
+
+    def read(self, value: object, _: object = None) -> tuple[Any, ...]:
+        read_item = self.item
+        return tuple([read_item(item, None) for item in scalars.items(value)])
+
+
+@final
+class MappingReader:
+    def __init__(self, key: Reader, item: Reader) -> None:
+        self.key: Final = key
+        self.item: Final = item
+
+    def read(self, value: object, _: object = None) -> dict[Any, Any]:
+        written = scalars.members(value)
+        read_key, read_item = self.key, self.item
+        found = {read_key(key, None): read_item(item, None) for key, item in written.items()}
+        _require_distinct(len(found), len(written))
+        return found
+
+
+@final
+class AllocationReader:
+    """Reads accounts of the usual four fields directly, and any other by `general`.
+
+    The tests of a file repeat their accounts, so those without storage are read only once.
+    """
+
+    def __init__(self, general: Reader) -> None:
+        self.general: Final = general
+        self.seen: Final[dict[tuple[str, str, str], Account]] = {}
+        self.seen_bytes = 0
+
+    def read(self, value: object, _: object = None) -> dict[bytes, Account]:
+        written = scalars.members(value)
+        found = {scalars.address(key): self._account(item) for key, item in written.items()}
+        _require_distinct(len(found), len(written))
+        return found
+
+    def _account(self, value: object) -> Account:
+        fields = scalars.members(value)
+        nonce: object = fields.get("nonce")
+        balance: object = fields.get("balance")
+        code: object = fields.get("code")
+        storage: object = fields.get("storage")
+        if (
+            len(fields) == 4
+            and isinstance(nonce, str)
+            and isinstance(balance, str)
+            and isinstance(code, str)
+            and isinstance(storage, dict)
+        ):
+            plain = self._without_storage(nonce, balance, code)
+            if len(storage) == 0:
+                return plain
+            slots = {scalars.word(slot): scalars.word(held) for slot, held in storage.items()}
+            _require_distinct(len(slots), len(storage))
+            return Account(plain.nonce, plain.balance, plain.code, slots)
+        account: Account = self.general(fields, None)
+        return account
+
+    def _without_storage(self, nonce: str, balance: str, code: str) -> Account:
+        key = (nonce, balance, code)
+        account = self.seen.get(key)
+        if account is None:
+            account = Account(scalars.word(nonce), scalars.word(balance), scalars.data(code))
+            self.seen_bytes += _ENTRY_BYTES + len(nonce) + len(balance) + len(code)
+            self.seen[key] = account
+            if self.seen_bytes > _MEMO_BYTES:
+                self.seen.clear()
+                self.seen_bytes = 0
+        return account
+
+
+def _require_distinct(read: int, written: int) -> None:
+    if read != written:
+        raise ValueError("one key is written in two ways")
