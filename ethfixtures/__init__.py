@@ -26,8 +26,10 @@ if TYPE_CHECKING:
     from ethfixtures.models.rejections import Rejection
     from ethfixtures.models.rlp import RlpTest
     from ethfixtures.models.state import StateTest, Subtest
+    from ethfixtures.models.text import dumps, loads
     from ethfixtures.models.transaction import TransactionTest
     from ethfixtures.state.scheme import Scheme
+    from ethfixtures.suite.loading import load
     from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
     from ethfixtures.verify.results import Mismatch, Result, Status
 
@@ -59,8 +61,11 @@ __all__ = [
     "Unsupported",
     "World",
     "check_error",
+    "dumps",
     "execute_state",
     "fork_named",
+    "load",
+    "loads",
     "verify",
     "verify_state",
 ]
@@ -82,8 +87,10 @@ _HOMES = {
     "models.rejections": ["Rejection"],
     "models.rlp": ["RlpTest"],
     "models.state": ["StateTest", "Subtest"],
+    "models.text": ["dumps", "loads"],
     "models.transaction": ["TransactionTest"],
     "state.scheme": ["Scheme"],
+    "suite.loading": ["load"],
     "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verify.results": ["Mismatch", "Result", "Status"],
 }
