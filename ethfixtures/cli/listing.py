@@ -1,0 +1,45 @@
+"""`ethfixtures list`."""
+
+import click
+
+from ethfixtures.cli.options import Target, matcher_options, target_options
+from ethfixtures.models.base import Malformed, Unsupported
+from ethfixtures.suite.examining import selected
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.job import Job
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.reports.wording import printable
+from ethfixtures.verify.options import DEFAULT_OPTIONS
+from ethfixtures.verify.results import Status, case_id
+
+
+@click.command("list")
+@target_options
+@matcher_options
+def command(*, target: Target, matcher: Matcher) -> None:
+    """Print the id of each case that `run` would run, without running any.
+
+    What would be skipped or cannot be read goes to standard error. Exits 1 if there is no case, or
+    if something cannot be read.
+    """
+    job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
+    listed = unreadable = False
+    for piece in find_pieces(target.paths, job, set()):
+        ids = []
+        for examination, case in selected(piece, job, set()):
+            fixture = examination.fixture
+            id_ = printable(case_id(fixture.path, fixture.name, case.fork, case.index))
+            if (reason := examination.skip_reason(case)) is not None:
+                click.echo(f"{Status.SKIP} {id_}: {printable(reason)}", err=True)
+            elif isinstance(fixture, Malformed | Unsupported):
+                click.echo(f"{fixture.format} {id_}: {printable(fixture.reason)}", err=True)
+                unreadable = True
+            else:
+                ids.append(id_)
+        if ids:
+            click.echo("\n".join(ids))
+            listed = True
+    if not listed:
+        raise click.ClickException("nothing is selected")
+    click.get_current_context().exit(int(unreadable))

@@ -1,0 +1,44 @@
+"""The `ethfixtures` command. A subcommand's module is imported only when it is called."""
+
+from importlib import import_module
+
+import click
+
+# The name of each subcommand, and the module of this package that defines it as `command`.
+COMMANDS = {
+    "run": "run",
+    "list": "listing",
+    "fetch": "fetch",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"ethfixtures.cli.{COMMANDS[cmd_name]}").command
+        return command
+
+
+def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from ethfixtures.cli.version import version_text
+
+        click.echo(f"ethfixtures {version_text()}")
+        context.exit()
+
+
+@click.group("ethfixtures", _LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version, and whether the build is compiled.",
+)
+def main() -> None:
+    """Load Ethereum's JSON test fixtures and verify them."""

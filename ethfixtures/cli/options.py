@@ -1,0 +1,180 @@
+"""The options that subcommands share.
+
+Each decorator here adds a group of options to a command, and hands it one finished value for them.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import wraps
+from typing import IO, Any, NamedTuple
+
+import click
+from attrs import evolve
+
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.registry import UnknownEngineError, engine_named
+from ethfixtures.forks.names import FORKS
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.suite.finding import file_of
+from ethfixtures.suite.job import schemes_named
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import load_matcher
+from ethfixtures.suite.reports.lines import failed_ids
+from ethfixtures.suite.reports.wording import printable
+from ethfixtures.suite.selection import Selection
+from ethfixtures.verify.options import Options
+
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
+
+# The options that change a result, and so belong in the command that reruns it.
+_SHAPING = ("engine", "any_reason", "no_eip7610", "matchers", "no_default_matcher", "timeout")
+
+
+class Target(NamedTuple):
+    paths: tuple[str, ...]
+    selection: Selection
+
+
+@contextmanager
+def wrong_call(*errors: type[Exception]) -> Iterator[None]:
+    """Turn these errors into a message and exit code 2."""
+    try:
+        yield
+    except errors as error:
+        raise click.UsageError(printable(str(error))) from None
+
+
+def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], Decorator]:
+    """Make a decorator of a function whose parameters are those of the `options`."""
+
+    def define(build: Callable[..., object]) -> Decorator:
+        parameters = build.__code__.co_varnames[: build.__code__.co_argcount]
+
+        def decorate(command: Command) -> Command:
+            @wraps(command)
+            def call(**given: Any) -> None:
+                with wrong_call(ValueError, OSError, UnknownEngineError):
+                    value = build(*map(given.pop, parameters))
+                command(**given, **{name: value})
+
+            decorated: Command = call
+            for option in reversed(options):
+                decorated = option(decorated)
+            return decorated
+
+        return decorate
+
+    return define
+
+
+@group(
+    "target",
+    click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--run", default="", metavar="REGEX", help="Only cases whose name or id matches."),
+    click.option("--id", "ids", multiple=True, metavar="ID", help="Only this case, test or file."),
+    click.option("--fork", "forks", multiple=True, metavar="NAME", help="Only this fork's cases."),
+    click.option(
+        "--format", "formats", multiple=True, metavar="NAME", help="Only this format, e.g. state."
+    ),
+    click.option("--shard", default="1/1", metavar="I/N", help="Only the Ith of N shares, from 1."),
+    click.option("--short", is_flag=True, help="Skip slow cases."),
+    click.option(
+        "--rerun", type=click.File("rb"), metavar="REPORT", help="Only what failed in this report."
+    ),
+)
+def target_options(
+    paths: Sequence[str],
+    run: str,
+    ids: Sequence[str],
+    forks: Sequence[str],
+    formats: Sequence[str],
+    shard: str,
+    short: bool,
+    rerun: IO[bytes] | None,
+) -> Target:
+    if rerun is not None:
+        ids = [*ids, *failed_ids(rerun)]
+        if not ids:
+            raise click.ClickException("nothing is selected: the report holds no failures")
+    if paths and all(not os.path.exists(path) and file_of(path) for path in paths):
+        paths, ids = (), [*ids, *paths]
+    paths = paths or [file_of(id_) or id_.partition("::")[0] for id_ in ids]
+    if not paths:
+        raise ValueError("name at least one file, folder or archive")
+    if missing := [path for path in paths if not os.path.lexists(path)]:
+        raise ValueError(f"{missing[0]}: no such file or folder")
+    if not (share := re.fullmatch(r"(\d+)/(\d+)", shard)):
+        raise ValueError("a shard is written I/N, such as 1/4")
+    selection = Selection(
+        run=run,
+        ids=ids,
+        forks=_listed(forks),
+        formats=_listed(formats),
+        shard=(int(share[1]), int(share[2])),
+        short=short,
+    )
+    return Target(tuple(paths), selection)
+
+
+def _listed(values: Sequence[str]) -> list[str]:
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+@group(
+    "matcher",
+    click.option(
+        "--matcher",
+        "matchers",
+        multiple=True,
+        metavar="FILE",
+        help="Add the rules of a TOML file: skips, slow cases, known failures, configs.",
+    ),
+    click.option("--no-default-matcher", is_flag=True, help="Leave out the default rules."),
+)
+def matcher_options(matchers: Sequence[str], no_default_matcher: bool) -> Matcher:
+    return sum(map(load_matcher, matchers), Matcher(defaults=not no_default_matcher))
+
+
+scheme_options = group(
+    "schemes",
+    click.option(
+        "--schemes",
+        default=DEFAULT_SCHEME.value,
+        show_default=True,
+        metavar="LIST",
+        help="Storage variants: all, or some of hash/trie,hash/snap,path/trie,path/snap.",
+    ),
+)(lambda schemes: schemes_named(schemes))
+
+
+@group(
+    "options",
+    click.option(
+        "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What to test."
+    ),
+    click.option("--any-reason", is_flag=True, help="Take any rejection for the one expected."),
+    click.option("--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."),
+)
+def engine_options(engine: str, any_reason: bool, no_eip7610: bool) -> Options:
+    forks = FORKS.values() if no_eip7610 else ()
+    return Options(
+        engine=engine_named(engine),
+        any_reason=any_reason,
+        forks=tuple(evolve(fork, storage_blocks_creation=False) for fork in forks),
+    )
+
+
+def shaping_flags() -> list[str]:
+    """The options of this call that a rerun needs in order to give the same result."""
+    context = click.get_current_context()
+    flags = []
+    for option in context.command.params:
+        source = context.get_parameter_source(option.name or "")
+        if option.name in _SHAPING and source is click.core.ParameterSource.COMMANDLINE:
+            given = context.params[option.name]
+            for value in given if isinstance(given, tuple) else (given,):
+                flags += [option.opts[0]] if value is True else [option.opts[0], str(value)]
+    return flags

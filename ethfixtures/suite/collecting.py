@@ -1,0 +1,239 @@
+"""Fixtures as pytest items: one for each case and storage variant."""
+
+import os
+import pickle
+import signal
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.registry import UnknownEngineError, engine_named
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.suite.examining import Examination, selected
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.groups import is_group
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, Piece, timed_out
+from ethfixtures.suite.loading import load_source
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.reports.wording import details, printable, title
+from ethfixtures.suite.rules import Rule, unused_notes
+from ethfixtures.suite.rulings import Rulings
+from ethfixtures.suite.source import is_fixture_name
+from ethfixtures.suite.sources import ARCHIVE_SUFFIXES
+from ethfixtures.verify.options import Options
+from ethfixtures.verify.results import Case, Result, Status, case_id
+
+if TYPE_CHECKING:
+    from ethfixtures.models.fixture import Fixture
+
+
+class Collection:
+    """The plugin proper, registered only where it is asked for."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        config.addinivalue_line("markers", "ethfixtures(format, fork, scheme): a fixture's case")
+        config.addinivalue_line("markers", "slow: takes far longer than most")
+        self.used: set[Rule] = set()
+        self.flags: list[str] = []
+        try:
+            self.job = self._job(config)
+        except (ValueError, OSError, UnknownEngineError) as error:
+            raise pytest.UsageError(f"ethfixtures: {error}") from None
+        self._here = config.invocation_params.dir
+        named = (self._here / each.partition("::")[0] for each in config.args)
+        roots = (*config.getini("ethfixtures"), *(named if config.getoption("ethfixtures") else ()))
+        self._roots = [Path(os.path.abspath(root)) for root in roots]
+        self._reader: _Reader | None = None
+        self._items_left = 0
+
+    def _job(self, config: pytest.Config) -> Job:
+        def setting(name: str) -> Any:
+            value = config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
+            if name == "matcher" and value and not config.getoption("ethfixtures_matcher"):
+                value = (config.inipath or config.rootpath / "ini").parent / value
+            if value and name != "schemes":
+                self.flags += [
+                    f"--{name.replace('_', '-')}",
+                    *([] if value is True else [str(value)]),
+                ]
+            return value
+
+        matcher = load_matcher(path) if (path := setting("matcher")) else Matcher()
+        options = Options(
+            engine=engine_named(setting("engine") or BUILT_IN.name),
+            any_reason=bool(setting("any_reason")),
+        )
+        return Job(
+            rules=rules_of(matcher, options),
+            schemes=setting("schemes") or DEFAULT_SCHEME,
+            options=options,
+            timeout=float(setting("timeout") or DEFAULT_TIMEOUT),
+        )
+
+    def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        root = next((root for root in self._roots if file_path.is_relative_to(root)), None)
+        is_archive = file_path == root and file_path.name.lower().endswith(ARCHIVE_SUFFIXES)
+        is_fixture = is_fixture_name(file_path.name) and not is_group(file_path.as_posix())
+        if root is None or not (is_archive or is_fixture):
+            return None
+        file = FixtureFile.from_parent(parent, path=file_path)
+        file.collection, file.shown, file.root = self, self._shown(file_path), self._shown(root)
+        return file
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        # Only a process that has itself run every item can tell.
+        if self._reader and not self._items_left:
+            for note in unused_notes(self.job.rules, self.used):
+                terminalreporter.write_line(f"ethfixtures: {printable(note)}", yellow=True)
+
+    def count(self, items: int) -> None:
+        self._items_left += items
+
+    def examination(self, packed: bytes, name: str) -> Examination:
+        """Items hold no fixture, so memory holds only the file that is being run."""
+        if self._reader is None or self._reader.packed is not packed:
+            self._reader = _Reader(packed, self.job, self.used)
+        return self._reader.examination(name)
+
+    def _shown(self, path: Path) -> str:
+        return (
+            path.relative_to(self._here) if path.is_relative_to(self._here) else path
+        ).as_posix()
+
+
+class _Reader:
+    """Reads on through one file to the test that is asked for; from the top if that lies behind."""
+
+    def __init__(self, packed: bytes, job: Job, used: set[Rule]) -> None:
+        self.packed = packed
+        self._piece: Piece = pickle.loads(zlib.decompress(packed))
+        self._job = job
+        self._rulings = Rulings(job.rules, self._piece.names, used)
+        self._name = ""
+        self._rest: Iterator[Fixture] = iter(())
+        self._last: Examination | None = None
+
+    def examination(self, name: str) -> Examination:
+        if self._last is None or self._last.fixture.name != name:
+            self._name = name
+            if (fixture := next(self._rest, None)) is None:
+                self._rest = load_source(self._piece.source, lambda each: self._name in ("", each))
+                fixture = next(self._rest, None)
+            if fixture is None:
+                pytest.fail("the test is no longer in its file", pytrace=False)
+            self._last = Examination(fixture, self._job, self._rulings)
+        return self._last
+
+
+class FixtureFile(pytest.File):
+    collection: Collection
+    shown: str
+    root: str
+
+    def collect(self) -> Iterator[pytest.Item]:
+        job, used = self.collection.job, self.collection.used
+        for piece in find_pieces([self.shown], job, used, under=self.root):
+            packed = zlib.compress(pickle.dumps(piece), level=1)  # An archive's member is inside.
+            member = piece.source.path.removeprefix(self.shown).lstrip("/")
+            for examination, case in selected(piece, job, used):
+                for scheme in examination.schemes:
+                    yield self._item(packed, member, examination, case, scheme)
+
+    def _item(
+        self,
+        packed: bytes,
+        member: str,
+        examination: Examination,
+        case: Case,
+        scheme: Scheme | None,
+    ) -> pytest.Item:
+        fixture = examination.fixture
+        variant = f"/{scheme}" if scheme and len(examination.schemes) > 1 else ""
+        # In brackets, where pytest does not split at the `::` that many tests' names hold.
+        label = case_id(member, fixture.name, case.fork, case.index) + variant
+        name = printable(f"{fixture.format or 'file'}[{label}]")
+        item = FixtureCase.from_parent(self, name=name)
+        item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
+        item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))
+        if examination.rulings.is_slow(fixture.name, case):
+            item.add_marker("slow")
+        if (reason := examination.skip_reason(case)) is None:
+            self.collection.count(1)
+        else:
+            item.record(examination.result(case, scheme))
+            item.add_marker(pytest.mark.skip(reason=printable(reason)))
+        return item
+
+
+@cache
+def _marker(format_name: str, fork: str, scheme: str) -> pytest.MarkDecorator:
+    return pytest.mark.ethfixtures(format=format_name, fork=fork, scheme=scheme)
+
+
+class FixtureCase(pytest.Item):
+    collection: Collection
+    step: tuple[bytes, str, Case, Scheme | None]
+
+    def runtest(self) -> None:
+        packed, name, case, scheme = self.step
+        examination, timeout = (
+            self.collection.examination(packed, name),
+            self.collection.job.timeout,
+        )
+        try:
+            with _alarm(timeout):
+                result = examination.result(case, scheme)
+        except _Overdue:
+            result = examination.unfinished(case, scheme, *timed_out(timeout))
+        self.collection.count(-1)
+        self.record(result)
+        if result.status is Status.KNOWN_FAILURE:
+            pytest.xfail(printable(result.reason))
+        if result.status is not Status.PASS:
+            lines = (f"{result.status} {title(result)}", *details(result, self.collection.flags))
+            pytest.fail("\n".join(lines), pytrace=False)
+
+    def record(self, result: Result) -> None:
+        root = f"0x{result.state_root.hex()}" if result.state_root else ""
+        facts = {
+            "id": result.id,
+            "scheme": result.scheme,
+            "status": result.status,
+            "state_root": root,
+        }
+        self.user_properties += [(key, printable(str(value))) for key, value in facts.items()]
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class _Overdue(BaseException):
+    """Not an Exception, which would be reported as the engine's crash."""
+
+
+@contextmanager
+def _alarm(seconds: float) -> Iterator[None]:
+    """A timer that is already running, such as pytest-timeout's, is left in charge."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getitimer(signal.ITIMER_REAL)[0]:
+        yield
+        return
+
+    def ring(*_: object) -> None:
+        raise _Overdue
+
+    previous = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

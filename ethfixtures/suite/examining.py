@@ -1,0 +1,81 @@
+"""From a piece of work to its selected cases, and from each of those to its result."""
+
+from collections.abc import Iterable, Iterator
+from itertools import cycle
+from typing import TYPE_CHECKING, ClassVar
+from zlib import adler32
+
+from attrs import evolve
+
+from ethfixtures.models.base import Malformed
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.job import Job, Piece
+from ethfixtures.suite.loading import load_source
+from ethfixtures.suite.rules import Rule
+from ethfixtures.suite.rulings import Rulings
+from ethfixtures.suite.selection import Selection
+from ethfixtures.verify.dispatch import cases, result_of, runner, schemes_of
+from ethfixtures.verify.results import Case, Result, Status, Verdict
+
+if TYPE_CHECKING:
+    from ethfixtures.models.fixture import Fixture
+
+
+class _Unread(Malformed):
+    """Stands for a file that a rule has kept from being read."""
+
+    format: ClassVar[str] = ""
+
+
+class Examination:
+    """One loaded test, ready to run its cases under a job's rules."""
+
+    def __init__(self, fixture: "Fixture", job: Job, rulings: Rulings) -> None:
+        config = rulings.config(fixture.name)
+        self.fixture = fixture
+        self.rulings = rulings
+        self.schemes = schemes_of(fixture, job.schemes)
+        self._short = job.selection.short
+        self._options = job.options if config is None else evolve(job.options, config=config)
+        self._run = runner(fixture, self._options)
+
+    def skip_reason(self, case: Case) -> str | None:
+        return self.rulings.skip_reason(self.fixture.name, case, short=self._short)
+
+    def result(self, case: Case, scheme: Scheme | None) -> Result:
+        """Every way of running fixtures gets its results here."""
+        if (reason := self.skip_reason(case)) is not None:
+            return self.unfinished(case, scheme, Status.SKIP, reason)
+        return self.rulings.judged(self._run(case, scheme))
+
+    def unfinished(self, case: Case, scheme: Scheme | None, status: Status, reason: str) -> Result:
+        return result_of(self.fixture, case, scheme, Verdict(status=status, reason=reason))
+
+
+def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[Examination, Case]]:
+    """Load the piece a test at a time. The order is always the same, so a worker can resume."""
+    rulings = Rulings(job.rules, piece.names, used)
+    turns = cycle(range(piece.parts))
+    for fixture in _fixtures(piece, job.selection):
+        examination = Examination(fixture, job, rulings)
+        for case in cases(fixture):
+            wanted = job.selection.wants_case(piece.names, fixture, case)
+            if wanted and (not piece.slow or next(turns) == piece.part):
+                yield examination, case
+
+
+def _fixtures(piece: Piece, selection: Selection) -> Iterator["Fixture"]:
+    source = piece.source
+
+    def is_ours(name: str) -> bool:
+        in_part = piece.slow or adler32(name.encode()) % piece.parts == piece.part
+        return in_part and selection.wants_test(source.path, name)
+
+    # What is wrong with a whole file has no name, and may show only once a test is read.
+    probes = iter([is_ours("")])
+    fixtures: Iterable[Fixture] = (
+        [_Unread("", source.path, "")]
+        if source.skipped
+        else load_source(source, lambda name: next(probes, False) or is_ours(name))
+    )
+    return (fixture for fixture in fixtures if is_ours(fixture.name))

@@ -1,0 +1,99 @@
+"""Running tasks on any `concurrent.futures.Executor`.
+
+Each of the executor's workers supervises a process of ours, so timeouts and crashes are handled
+alike on threads, which cannot be stopped, and in pools that one death would break.
+"""
+
+import pickle
+import threading
+from collections.abc import Generator, Iterator
+from concurrent.futures import Executor, Future
+from itertools import islice
+from queue import Empty, SimpleQueue
+
+from attrs import evolve
+
+from ethfixtures.suite.job import Batch, Job, Task
+from ethfixtures.suite.pool import Supervisor, failed, supervised
+from ethfixtures.suite.processes import pickled
+from ethfixtures.suite.sources import with_content
+from ethfixtures.suite.worker import TICK
+
+_LINGER = 1.0
+"""Seconds that a process waits for another task. An executor does not say when a run is over."""
+
+_idle: dict[Supervisor, tuple[bytes, threading.Timer]] = {}
+_idle_lock = threading.Lock()
+
+
+def on_executor(
+    tasks: Iterator[Task], job: Job, executor: Executor, workers: int
+) -> Generator[Batch, None, None]:
+    """Tasks carry their files' contents, so the executor needs no access to our disk."""
+    message = pickled(job)
+    pending: dict[Future[list[Batch]], Task] = {}
+    done: SimpleQueue[Future[list[Batch]]] = SimpleQueue()
+    try:
+        while True:
+            for task in islice(tasks, 2 * workers - len(pending)):
+                future = _submit(executor, message, task)
+                pending[future] = task
+                future.add_done_callback(done.put)
+            if not pending:
+                return
+            try:
+                future = done.get(timeout=TICK)
+            except Empty:
+                yield Batch([])
+            else:
+                yield from _outcome(future, pending.pop(future))
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def _submit(executor: Executor, job: bytes, task: Task) -> Future[list[Batch]]:
+    task = tuple(evolve(piece, source=with_content(piece.source)) for piece in task)
+    try:
+        return executor.submit(carry_out, job, pickle.dumps(task))
+    except Exception as refusal:
+        future: Future[list[Batch]] = Future()
+        future.set_exception(refusal)
+        return future
+
+
+def _outcome(future: Future[list[Batch]], task: Task) -> list[Batch]:
+    try:
+        return future.result()
+    except Exception as error:
+        return [failed(task, f"the executor failed: {type(error).__name__}: {error}")]
+
+
+def carry_out(job: bytes, task: bytes) -> list[Batch]:
+    """What the executor calls. Its arguments are bytes, which no executor looks into."""
+    supervisor = _wake(job) or Supervisor(pickle.loads(job))
+    try:
+        batches = list(supervised(iter([pickle.loads(task)]), [supervisor]))
+    except BaseException:
+        supervisor.close()
+        raise
+    timer = threading.Timer(_LINGER, _dismiss, [supervisor])
+    timer.daemon = True
+    with _idle_lock:
+        _idle[supervisor] = job, timer
+        timer.start()
+    return batches
+
+
+def _wake(job: bytes) -> Supervisor | None:
+    with _idle_lock:
+        supervisor = next((each for each, (its, _) in _idle.items() if its == job), None)
+        if supervisor:
+            _idle.pop(supervisor)[1].cancel()
+        return supervisor
+
+
+def _dismiss(supervisor: Supervisor) -> None:
+    with _idle_lock:
+        if _idle.pop(supervisor, None):
+            supervisor.close()

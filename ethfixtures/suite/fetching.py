@@ -1,0 +1,117 @@
+"""Downloading a release into the cache."""
+
+import hashlib
+import http.client
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from itertools import islice
+from pathlib import Path
+from typing import IO
+from urllib.parse import quote, unquote, urlsplit
+from urllib.request import urlopen
+
+from platformdirs import user_cache_path
+
+from ethfixtures.suite.sources import ARCHIVE_SUFFIXES, find_sources
+
+LARGEST_DOWNLOAD = 16 * 2**30
+
+_PATIENCE = 60  # Seconds without a byte.
+
+
+class FetchError(Exception):
+    """A release could not be had. Nothing was left in the cache."""
+
+
+def release_url(release: str, asset: str | None = None) -> str:
+    """Where a tag's fixtures are. Up to v5 they were released from a repository of their own."""
+    if "://" in release:
+        return release
+    series, _, version = release.rpartition("@")
+    if not series:
+        series = "develop" if re.match(r"v[0-5]\.", version) else "tests"
+        release = version if series == "develop" else f"tests@{version}"
+    repository = "execution-specs" if series.startswith("tests") else "execution-spec-tests"
+    suffix = "" if series == "tests" else f"_{series.removeprefix('tests-')}"
+    tag, name = quote(release, safe=""), quote(asset or f"fixtures{suffix}.tar.gz", safe="")
+    return f"https://github.com/ethereum/{repository}/releases/download/{tag}/{name}"
+
+
+def fetch(
+    release: str,
+    *,
+    asset: str | None = None,
+    cache: str | os.PathLike[str] | None = None,
+    sha256: str | None = None,
+    refresh: bool = False,
+    progress: Callable[[int, int | None], object] = lambda received, total: None,
+) -> Path:
+    """The archive of a release, given by tag or URL, downloaded unless the cache has it."""
+    url = release_url(release, asset)
+    folder = cache or os.environ.get("ETHFIXTURES_CACHE") or user_cache_path("ethfixtures")
+    try:
+        target = Path(folder, hashlib.sha256(url.encode()).hexdigest()[:16], _file_name(url))
+        if refresh or not target.exists() or (sha256 and _sha256(target) != sha256.lower()):
+            _store(url, target, sha256, progress)
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise FetchError(f"cannot fetch {url}: {error}") from error
+    return target
+
+
+def _file_name(url: str) -> str:
+    parts = urlsplit(url)
+    name = re.sub(r"[^\w.@+-]", "_", unquote(parts.path).rpartition("/")[2])
+    if parts.scheme not in ("http", "https"):
+        raise ValueError("only http and https are fetched")
+    if not name.endswith(ARCHIVE_SUFFIXES):
+        raise ValueError(f"the name of a release ends in one of {', '.join(ARCHIVE_SUFFIXES)}")
+    return name
+
+
+def _store(
+    url: str, target: Path, sha256: str | None, progress: Callable[[int, int | None], object]
+) -> None:
+    """The archive gets its name only once it is whole and on disk."""
+    with urlopen(url, timeout=_PATIENCE) as response:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            partial = Path(scratch, target.name)
+            with partial.open("wb") as file:
+                _copy(response, file, progress)
+                file.flush()
+                os.fsync(file.fileno())
+            if sha256 and (found := _sha256(partial)) != sha256.lower():
+                raise ValueError(f"its SHA-256 is {found}, not {sha256}")
+            # Without a length, a connection that is cut looks like one that has ended.
+            if damage := _damage(partial, read_through=response.length is None):
+                raise ValueError(f"what the server sent is not a whole archive: {damage}")
+            partial.replace(target)
+
+
+def _copy(
+    response: http.client.HTTPResponse,
+    file: IO[bytes],
+    progress: Callable[[int, int | None], object],
+) -> None:
+    total, received = response.length, 0
+    while chunk := response.read1(2**20):
+        received += file.write(chunk)
+        if max(received, total or 0) > LARGEST_DOWNLOAD:
+            raise ValueError(f"it is larger than the limit of {LARGEST_DOWNLOAD >> 30} GiB")
+        progress(received, total)
+    if total is not None and received < total:
+        raise ValueError(f"the download ended after {received:,} of {total:,} bytes")
+
+
+def _damage(archive: Path, *, read_through: bool) -> str | None:
+    """Why the archive cannot be read: up to its first member, or to its end."""
+    sources = find_sources(archive, skip=lambda path: True)
+    faults = (source.fault for source in islice(sources, None if read_through else 1))
+    return next(filter(None, faults), None)
+
+
+def _sha256(archive: Path) -> str:
+    with archive.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

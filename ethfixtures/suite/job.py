@@ -1,0 +1,64 @@
+"""What a run is told, and the pieces of work that it is cut into. All of it can be pickled."""
+
+from collections.abc import Iterable
+
+from attrs import field, frozen, validators
+
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.suite.patterns import Subject
+from ethfixtures.suite.rules import Rule
+from ethfixtures.suite.selection import EVERYTHING, Selection
+from ethfixtures.suite.source import Source
+from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verify.results import Result, Status
+
+DEFAULT_TIMEOUT = 600.0
+"""Seconds for one case under one storage variant."""
+
+
+def timed_out(timeout: float) -> tuple[Status, str]:
+    return Status.TIMEOUT, f"no result after {timeout:g} s"
+
+
+def schemes_named(names: str | Iterable[str]) -> tuple[Scheme, ...]:
+    """The storage variants in a list, or in text such as `all` or `hash/trie,path/snap`."""
+    if names == "all":
+        return tuple(Scheme)
+    wanted = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    if not wanted or not set(wanted) <= set(Scheme):
+        raise ValueError(f"storage variants are `all` or some of {', '.join(Scheme)}")
+    return tuple(map(Scheme, dict.fromkeys(wanted)))
+
+
+@frozen(kw_only=True)
+class Job:
+    rules: tuple[Rule, ...] = ()
+    selection: Selection = EVERYTHING
+    schemes: tuple[Scheme, ...] = field(default=(DEFAULT_SCHEME,), converter=schemes_named)
+    options: Options = DEFAULT_OPTIONS
+    timeout: float = field(
+        default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
+    )
+
+
+@frozen
+class Piece:
+    """A file, or one of several parts of it that workers can take side by side."""
+
+    source: Source
+    names: Subject  # Worked out where the file was found, since a worker may be on another machine.
+    slow: bool = False  # Its parts share out cases rather than tests.
+    part: int = 0
+    parts: int = 1
+
+
+Task = tuple[Piece, ...]
+
+
+@frozen
+class Batch:
+    """Results on their way back. They travel together, since a message costs as much as a case."""
+
+    results: list[Result]
+    used: frozenset[int] = frozenset()  # The positions of the job's rules that matched something.
+    files: int = 0  # How many files this batch completes.

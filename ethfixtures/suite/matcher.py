@@ -1,0 +1,62 @@
+"""Which fixtures to skip, which are slow, which are known to fail, and under what config."""
+
+from attrs import frozen
+
+from ethfixtures.models.config import Config
+from ethfixtures.suite.rules import ConfigRule, KnownFailure, Rule
+
+
+@frozen
+class Matcher:
+    """An immutable list of rules. Each method gives a new matcher with one rule more.
+
+    `pattern` is a regular expression searched for in paths, test names and ids; `file` is one
+    searched for in paths alone. A run adds the default rules after these, unless `defaults` is off.
+    """
+
+    rules: tuple[Rule, ...] = ()
+    defaults: bool = True
+
+    def __add__(self, other: "Matcher") -> "Matcher":
+        return Matcher(self.rules + other.rules, self.defaults and other.defaults)
+
+    def skip_load(self, pattern: str = "", reason: str = "", *, file: str = "") -> "Matcher":
+        """Skip a file without reading it, or a test or case without running it."""
+        return self._with(Rule(kind="skip_load", pattern=pattern, file=file, reason=reason))
+
+    def slow(self, pattern: str = "", reason: str = "", *, file: str = "") -> "Matcher":
+        """Skip in a short run; otherwise start early and share among the workers."""
+        return self._with(Rule(kind="slow", pattern=pattern, file=file, reason=reason))
+
+    def run_only(self, pattern: str) -> "Matcher":
+        """Skip, unread, each file whose path matches no `run_only` rule."""
+        return self._with(Rule(kind="run_only", file=pattern))
+
+    def fails(
+        self,
+        pattern: str,
+        reason: str,
+        *,
+        claim: str,
+        expected: str | None = None,
+        found: str | None = None,
+        file: str = "",
+    ) -> "Matcher":
+        """Expect the mismatch of one claim. A pass, another mismatch or a crash is not excused."""
+        rule = KnownFailure(
+            kind="fails",
+            pattern=pattern,
+            file=file,
+            reason=reason,
+            claim=claim,
+            expected=expected,
+            found=found,
+        )
+        return self._with(rule)
+
+    def config(self, pattern: str, config: Config, *, file: str = "") -> "Matcher":
+        """Give a chain config to tests that carry none. The first rule that matches wins."""
+        return self._with(ConfigRule(kind="config", pattern=pattern, file=file, config=config))
+
+    def _with(self, rule: Rule) -> "Matcher":
+        return self + Matcher((rule,))

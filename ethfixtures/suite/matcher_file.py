@@ -1,0 +1,110 @@
+"""Matchers as TOML files, among them the default one."""
+
+import os
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+from attrs import evolve
+from msgspec.structs import asdict, astuple
+
+from ethfixtures.models.config import BlobSchedule, Config
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.rules import Rule
+from ethfixtures.verify.options import Options
+
+VERSION = 1
+
+
+class _Only(msgspec.Struct, forbid_unknown_fields=True):
+    pattern: str
+
+
+class _Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+    pattern: str = ""
+    file: str = ""
+    reason: str = ""
+
+
+class _Failure(_Entry, kw_only=True):
+    claim: str
+    expected: str | None = None
+    found: str | None = None
+
+
+class _Configured(_Entry, kw_only=True):
+    config: dict[str, object]
+
+
+class _Blobs(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
+    target: int
+    max: int
+    base_fee_update_fraction: int
+
+
+class _Config(msgspec.Struct, rename="camel"):
+    """The keys of a geth-style chain config that say something other than when a fork starts."""
+
+    chain_id: int | None = None
+    network: str | None = None
+    blob_schedule: dict[str, _Blobs] = {}
+
+
+class _Document(msgspec.Struct, forbid_unknown_fields=True):
+    version: int
+    defaults: bool = True
+    skip_load: tuple[_Entry, ...] = ()
+    slow: tuple[_Entry, ...] = ()
+    run_only: tuple[_Only, ...] = ()
+    fails: tuple[_Failure, ...] = ()
+    config: tuple[_Configured, ...] = ()
+
+
+def load_matcher(path: str | os.PathLike[str]) -> Matcher:
+    """Read a matcher file. A fault in it is a ValueError that names the file and the place."""
+    try:
+        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        if table.get("version") != VERSION:
+            raise ValueError(f"we read matcher files that begin with `version = {VERSION}`")
+        return _matcher(msgspec.convert(table, _Document))
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        raise ValueError(f"{path}: {error}") from None
+
+
+def _matcher(document: _Document) -> Matcher:
+    matcher = Matcher(defaults=document.defaults)
+    for entry in document.skip_load:
+        matcher = matcher.skip_load(entry.pattern, entry.reason, file=entry.file)
+    for entry in document.slow:
+        matcher = matcher.slow(entry.pattern, entry.reason, file=entry.file)
+    for only in document.run_only:
+        matcher = matcher.run_only(only.pattern)
+    for failure in document.fails:
+        matcher = matcher.fails(**asdict(failure))
+    for configured in document.config:
+        config = _config(configured.config)
+        matcher = matcher.config(configured.pattern, config, file=configured.file)
+    return matcher
+
+
+def _config(table: dict[str, object]) -> Config:
+    known = msgspec.convert(table, _Config)
+    blobs = {fork: BlobSchedule(*astuple(each)) for fork, each in known.blob_schedule.items()}
+    rest = {key: table[key] for key in table if key not in _Config.__struct_encode_fields__}
+    return Config(known.chain_id, blobs, known.network, msgspec.to_builtins(rest))
+
+
+@cache
+def default_matcher() -> Matcher:
+    """What is known of the published suites: every file in `defaults/`."""
+    paths = sorted(Path(__file__).with_name("defaults").glob("*.toml"))
+    rules = (rule for path in paths for rule in load_matcher(path).rules)
+    return Matcher(tuple(evolve(rule, default=True) for rule in rules), defaults=False)
+
+
+def rules_of(matcher: Matcher, options: Options) -> tuple[Rule, ...]:
+    """The rules that a run goes by. A config that the caller gives wins over a default one."""
+    defaults = default_matcher().rules if matcher.defaults else ()
+    kept = (rule for rule in defaults if options.config is None or rule.kind != "config")
+    return (*matcher.rules, *kept)

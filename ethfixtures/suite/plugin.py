@@ -1,0 +1,31 @@
+"""The pytest plugin's entry point. Pytest imports it everywhere, so it only declares options."""
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("ethfixtures", "Ethereum test fixtures")
+    group.addoption(
+        "--ethfixtures",
+        action="store_true",
+        help="collect the JSON files and archives under the paths given as Ethereum test fixtures",
+    )
+    parser.addini("ethfixtures", "paths under which fixtures are always collected", "paths")
+    for name, text in (
+        ("matcher", "a TOML file of rules to add to the default ones"),
+        ("schemes", "storage variants: all, or a list such as hash/trie,path/snap"),
+        ("engine", "the engine to test"),
+        ("timeout", "the limit for one case, in seconds"),
+    ):
+        group.addoption(f"--ethfixtures-{name}", metavar=name.upper(), help=text)
+        parser.addini(f"ethfixtures_{name}", text)
+    text = "take any rejection for the one expected"
+    group.addoption("--ethfixtures-any-reason", action="store_true", help=text)
+    parser.addini("ethfixtures_any_reason", text, "bool")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("ethfixtures") or config.getini("ethfixtures"):
+        from ethfixtures.suite.collecting import Collection
+
+        config.pluginmanager.register(Collection(config), "ethfixtures-collection")

@@ -1,0 +1,92 @@
+"""Starting and ending one worker process. Neither way of starting imports the caller's script."""
+
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from math import inf
+from mmap import mmap
+from multiprocessing.connection import Connection, Pipe
+from typing import NamedTuple
+
+from ethfixtures.suite.job import Job
+from ethfixtures.suite.worker import LOADING, PAGE, serve
+
+_BOOT = """\
+import sys
+sys.path[:] = sys.argv[4:]
+from ethfixtures.suite.worker import serve_afresh
+serve_afresh(*map(int, sys.argv[1:4]))
+"""
+
+
+class Process(NamedTuple):
+    pid: int
+    connection: Connection
+    page: mmap
+    wait: Callable[[], int]
+
+    def end(self) -> int:
+        """Kill the worker and all it started. Gives its exit code, or minus its signal."""
+        for kill in (os.kill, os.killpg):
+            with suppress(ProcessLookupError, PermissionError):
+                kill(self.pid, signal.SIGKILL)
+        self.connection.close()
+        return self.wait()
+
+
+def start(job: Job) -> Process:
+    """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
+    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    process = _fork(job) if can_fork else _spawn(job)
+    PAGE.pack_into(process.page, 0, 0, LOADING, inf)
+    return process
+
+
+def pickled(job: Job) -> bytes:
+    """By value where need be, so that an engine or fork may be defined in a script or notebook."""
+    import cloudpickle
+
+    return bytes(cloudpickle.dumps(job))
+
+
+def _fork(job: Job) -> Process:
+    ours, theirs = Pipe()
+    page, parent = mmap(-1, PAGE.size), os.getpid()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    if (pid := os.fork()) == 0:
+        try:
+            os.setsid()
+            ours.close()
+            serve(job, theirs, page, parent)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(1)
+    theirs.close()
+    return Process(pid, ours, page, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+
+
+def _spawn(job: Job) -> Process:
+    import subprocess
+    import tempfile
+
+    message = pickled(job)
+    ours, theirs = Pipe()
+    with theirs, tempfile.TemporaryFile() as backing:
+        backing.truncate(PAGE.size)
+        page = mmap(backing.fileno(), PAGE.size)
+        shared = (theirs.fileno(), backing.fileno())
+        child = subprocess.Popen(
+            [sys.executable, "-c", _BOOT, *map(str, (*shared, os.getpid(), *sys.path))],
+            stdin=subprocess.DEVNULL,
+            pass_fds=shared,
+            start_new_session=True,
+        )
+    with suppress(OSError):  # If it has died already, its supervisor finds out on reading.
+        ours.send_bytes(message)
+    return Process(child.pid, ours, page, child.wait)

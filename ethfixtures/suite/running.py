@@ -1,0 +1,133 @@
+"""Running files, folders and archives."""
+
+import os
+import warnings
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.pool import on_processes
+from ethfixtures.suite.reports.wording import ACCEPTED
+from ethfixtures.suite.rules import Rule, unused_notes
+from ethfixtures.suite.scheduling import tasks_of
+from ethfixtures.suite.selection import EVERYTHING, Selection
+from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verify.results import Result, case_id
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+class Run:
+    """One pass over some paths, with what a progress bar and a summary need to know of it."""
+
+    def __init__(self, paths: Paths, job: Job, outputs: Iterable[str] = ()) -> None:
+        """`outputs` are the run's own reports, which may lie among the fixtures."""
+        self._outputs = set(map(os.path.realpath, outputs))
+        several = [paths] if isinstance(paths, str | os.PathLike) else paths
+        self._paths = [os.fspath(path) for path in several]
+        self._job = job
+        self._used: set[Rule] = set()
+        self._unmet_ids = set(job.selection.ids)
+        self.files_found = 0
+        self.files_done = 0
+        self.complete = False
+
+    def batches(
+        self, *, jobs: int | None, executor: "Executor | None", fail_fast: bool
+    ) -> Generator[list[Result], None, None]:
+        """Results as they come; and an empty list now and then, so that the caller can stop."""
+        with closing(self._batches(_cores() if jobs is None else jobs, executor)) as batches:
+            for batch in batches:
+                self._note(batch)
+                if fail_fast:
+                    for count, result in enumerate(batch.results, 1):
+                        if result.status not in ACCEPTED:
+                            yield batch.results[:count]
+                            return
+                yield batch.results
+        self.complete = True
+
+    def notes(self) -> list[str]:
+        """What was asked for in vain. Only a whole run can tell that of a rule."""
+        is_whole = self.complete and self._job.selection.is_everything
+        rules = unused_notes(self._job.rules, self._used) if is_whole else []
+        return [*rules, *(f"nothing has the id {id_}" for id_ in self.unmet_ids())]
+
+    def unmet_ids(self) -> list[str]:
+        """The ids that were asked for and that nothing has."""
+        selection = self._job.selection
+        return sorted(self._unmet_ids) if self.complete and not selection.filters else []
+
+    def _batches(self, workers: int, executor: "Executor | None") -> Generator[Batch, None, None]:
+        if workers < 1:
+            raise ValueError("a run needs at least one job")
+        tasks = tasks_of(self._pieces(), workers)
+        if executor is None:
+            return on_processes(tasks, self._job, workers)
+        from ethfixtures.suite.executors import on_executor
+
+        return on_executor(tasks, self._job, executor, workers)
+
+    def _pieces(self) -> Iterator[Piece]:
+        for piece in find_pieces(self._paths, self._job, self._used):
+            if self._outputs.isdisjoint(piece.names.far.split("\n")):
+                self.files_found += 1
+                yield piece
+
+    def _note(self, batch: Batch) -> None:
+        self.files_done += batch.files
+        self._used.update(self._job.rules[position] for position in batch.used)
+        for result in batch.results if self._unmet_ids else ():
+            self._unmet_ids -= {result.id, case_id(result.path, result.name), result.path}
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run(
+    paths: Paths,
+    *,
+    matcher: Matcher | None = None,
+    executor: "Executor | None" = None,
+    selection: Selection = EVERYTHING,
+    schemes: str | Iterable[str] = (DEFAULT_SCHEME,),
+    options: Options = DEFAULT_OPTIONS,
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    fail_fast: bool = False,
+    on_result: Callable[[Result], object] | None = None,
+) -> list[Result]:
+    """Verify every selected case under the paths, and give the results in order of id.
+
+    The cases run in `jobs` worker processes (one for each core by default), or on the `executor`,
+    of which `jobs` then says how many workers to keep busy. `on_result` is given each result as it
+    comes, and none is then kept. A rule or id that matches nothing gives a warning.
+    """
+    job = Job(
+        rules=rules_of(matcher or Matcher(), options),
+        selection=selection,
+        schemes=schemes,
+        options=options,
+        timeout=timeout,
+    )
+    results: list[Result] = []
+    keep = on_result or results.append
+    this = Run(paths, job)
+    with closing(this.batches(jobs=jobs, executor=executor, fail_fast=fail_fast)) as batches:
+        for result in chain.from_iterable(batches):
+            keep(result)
+    for note in this.notes():
+        warnings.warn(note, stacklevel=2)
+    return sorted(results, key=lambda each: (each.path, each.name, each.fork, each.index or 0))

@@ -1,0 +1,135 @@
+"""Which cases a run is asked for. What is not selected is no part of it, and gets no line."""
+
+from collections.abc import Iterable
+from typing import get_args
+from zlib import crc32
+
+from attrs import field, frozen
+
+from ethfixtures.forks.names import canonical_name
+from ethfixtures.models.base import BaseFixture, Malformed
+from ethfixtures.suite.patterns import Subject, compiled, matches
+from ethfixtures.suite.rulings import names_of
+from ethfixtures.verify.results import Case, case_id
+
+
+def _set_of(names: str | Iterable[str]) -> frozenset[str]:
+    return frozenset([names] if isinstance(names, str) else names)
+
+
+def _fork_key(name: str) -> str:
+    return canonical_name(name).replace("Merge", "Paris").casefold()
+
+
+def _fork_keys(names: str | Iterable[str]) -> frozenset[str]:
+    return frozenset(map(_fork_key, _set_of(names)))
+
+
+def _formats(names: str | Iterable[str]) -> frozenset[str]:
+    if not (wanted := _set_of(names)):
+        return wanted
+    from ethfixtures.models.fixture import Fixture
+
+    known = [model.format for model in get_args(Fixture)]
+    if unknown := wanted.difference(known):
+        raise ValueError(f"unknown format {min(unknown)!r}; the formats are {', '.join(known)}")
+    return wanted
+
+
+def _is_regex(text: str) -> bool:
+    """Whether to search by it. A pasted id need not be a sound expression; anything else must."""
+    try:
+        compiled(text)
+    except ValueError:
+        if _could_be_pasted(text):
+            return False
+        raise
+    return True
+
+
+def _could_be_pasted(text: str) -> bool:
+    return "::" in text or ("[" in text and "]" in text)
+
+
+@frozen(kw_only=True)
+class Selection:
+    """A case is selected if it meets every condition that is given."""
+
+    run: str = ""  # A regular expression, or a part of an id as printed.
+    ids: frozenset[str] = field(default=frozenset(), converter=_set_of)  # Of cases, tests or files.
+    forks: frozenset[str] = field(default=frozenset(), converter=_fork_keys)
+    formats: frozenset[str] = field(default=frozenset(), converter=_formats)
+    shard: tuple[int, int] = (1, 1)  # The I and N of "I of N", from 1.
+    short: bool = False  # Report slow cases as skipped.
+    _searches: bool = field(init=False)
+    _holders: frozenset[str] = field(init=False)
+
+    @_searches.default
+    def _find_searches(self) -> bool:
+        return bool(self.run) and _is_regex(self.run)
+
+    @_holders.default
+    def _find_holders(self) -> frozenset[str]:
+        """The paths of the ids, and all that could be the id of their test."""
+        return frozenset(part for id_ in self.ids for part in _beginnings(id_))
+
+    def __attrs_post_init__(self) -> None:
+        if not 1 <= self.shard[0] <= self.shard[1]:
+            raise ValueError("a shard is I of N, with I from 1 to N")
+
+    @property
+    def filters(self) -> bool:
+        """Whether anything but ids narrows it."""
+        return bool(self.run or self.forks or self.formats or self.shard[1] > 1)
+
+    @property
+    def is_everything(self) -> bool:
+        return not (self.ids or self.filters)
+
+    def wants_file(self, path: str) -> bool:
+        return not self.ids or path in self._holders
+
+    def wants_test(self, path: str, name: str) -> bool:
+        """What can be told from the name alone, before the test is structured."""
+        if self.ids and name and path not in self.ids and case_id(path, name) not in self._holders:
+            return False
+        index, count = self.shard
+        # Without the folders, so that machines with different checkouts agree.
+        file_name = path.rstrip("/").rpartition("/")[2]
+        return count == 1 or crc32(f"{file_name}::{name}".encode()) % count == index - 1
+
+    def wants_case(self, file: Subject, fixture: BaseFixture, case: Case) -> bool:
+        """What cannot be read is selected wherever it might have held a wanted case."""
+        path, name = fixture.path, fixture.name
+        if isinstance(fixture, Malformed):
+            return not name or self.wants_name(file, path, name, case)
+        return (
+            (not self.formats or fixture.format in self.formats)
+            and (not self.forks or _fork_key(case.fork) in self.forks)
+            and (not self.ids or self._lists(path, name, case))
+            and self.wants_name(file, path, name, case)
+        )
+
+    def wants_name(self, file: Subject, path: str, name: str, case: Case) -> bool:
+        if not self.run:
+            return True
+        if _could_be_pasted(self.run):
+            printed = case_id(path, name, case.fork, case.index)
+            # Whole parts only: `add/Osaka/1` is not `add/Osaka/10`.
+            if f"{self.run}{'/' * self.run[-1].isdigit()}" in f"{printed}/":
+                return True
+        return self._searches and matches(self.run, names_of(file, name, case))
+
+    def _lists(self, path: str, name: str, case: Case) -> bool:
+        own = case_id(path, name, case.fork, case.index)
+        return not self.ids.isdisjoint((own, case_id(path, name), path))
+
+
+def _beginnings(id_: str) -> Iterable[str]:
+    """An id less its index, its fork, and its test. Names and paths may hold `::` and `/`."""
+    yield from (id_, id_.rsplit("/", 1)[0], id_.rsplit("/", 2)[0])
+    parts = id_.split("::")
+    yield from ("::".join(parts[:count]) for count in range(1, len(parts)))
+
+
+EVERYTHING = Selection()

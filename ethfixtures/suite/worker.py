@@ -1,0 +1,147 @@
+"""The inside of a worker process.
+
+A worker writes which case it is on to a page that it shares with its supervisor, who can thus
+time it, end it, and have another worker take up the task from the last result that arrived.
+"""
+
+import gc
+import os
+import pickle
+import signal
+from collections.abc import Mapping
+from math import inf
+from mmap import mmap
+from multiprocessing.connection import Connection
+from struct import Struct
+from time import monotonic
+from typing import NamedTuple, NoReturn
+
+import msgspec
+
+from ethfixtures.suite.examining import selected
+from ethfixtures.suite.job import Batch, Job, Task
+from ethfixtures.suite.rules import Rule
+from ethfixtures.verify.results import Result, Status
+
+TICK = 0.2
+"""Seconds between a worker's messages, and between its supervisor's looks at the clock."""
+
+PAGE = Struct("qqd")
+"""The piece, the step within it or LOADING, and when the step began."""
+
+LOADING = -1
+
+_LARGEST_BATCH = 2000
+
+
+class Assignment(NamedTuple):
+    """A task, and what is known of it from earlier workers. A step is a case under a variant."""
+
+    task: Task
+    start: tuple[int, int]  # The first piece and step that have no result yet.
+    casualties: Mapping[tuple[int, int], tuple[Status, str]]  # Steps not to try again.
+
+
+class Message(msgspec.Struct):
+    batch: Batch
+    reached: tuple[int, int]
+
+
+class _Service:
+    def __init__(self, job: Job, connection: Connection, page: mmap, parent: int) -> None:
+        self._job = job
+        self._connection = connection
+        self._page = page
+        self._parent = parent
+        self._positions = {rule: at for at, rule in enumerate(job.rules) if not rule.default}
+        self._used: set[Rule] = set()
+        self._results: list[Result] = []
+        self._files = 0
+        self._in_case = False
+        self._due = False
+
+    def work(self, assignment: Assignment) -> None:
+        first, step = assignment.start
+        for at in range(first, len(assignment.task)):
+            self._work_on(assignment, at, step if at == first else 0)
+            self._files += assignment.task[at].part == 0
+        self._send((len(assignment.task), 0))
+
+    def _work_on(self, assignment: Assignment, at: int, first_step: int) -> None:
+        piece, casualties, page = assignment.task[at], assignment.casualties, self._page
+        if lost := casualties.get((at, LOADING)):
+            self._results.append(
+                Result(path=piece.source.path, name="", status=lost[0], reason=lost[1])
+            )
+            return
+        step = 0
+        PAGE.pack_into(page, 0, at, LOADING, inf)
+        for examination, case in selected(piece, self._job, self._used):
+            for scheme in examination.schemes:
+                if casualties and (lost := casualties.get((at, step))) and step >= first_step:
+                    self._results.append(examination.unfinished(case, scheme, *lost))
+                elif step >= first_step:
+                    PAGE.pack_into(page, 0, at, step, monotonic())
+                    self._in_case = True
+                    result = examination.result(case, scheme)
+                    self._in_case = False
+                    PAGE.pack_into(page, 0, at, LOADING, inf)
+                    self._results.append(result)
+                step += 1
+                if self._results and (self._due or len(self._results) >= _LARGEST_BATCH):
+                    self._send((at, step))
+
+    def on_tick(self, *_: object) -> None:
+        """Leave if orphaned, and keep a long case from holding back the results before it."""
+        if os.getppid() != self._parent:
+            _leave()
+        self._due = True
+        if self._in_case and self._results:
+            self._in_case = False
+            at, step, began = PAGE.unpack_from(self._page)
+            PAGE.pack_into(self._page, 0, at, step, inf)  # Waiting for the reader is not its time.
+            spent = monotonic() - began
+            self._send((at, step))
+            PAGE.pack_into(self._page, 0, at, step, monotonic() - spent)
+            self._in_case = True
+
+    def _send(self, reached: tuple[int, int]) -> None:
+        used = frozenset(self._positions[rule] for rule in self._used)
+        message = Message(Batch(self._results, used, self._files), reached)
+        try:
+            self._connection.send_bytes(msgspec.msgpack.encode(message))
+        except OSError:
+            _leave()
+        self._results, self._files, self._due = [], 0, False
+
+
+def serve(job: Job, connection: Connection, page: mmap, parent: int) -> NoReturn:
+    """Work on assignments until the supervisor ends this process or is gone."""
+    os.dup2(2, 1)  # Standard output is the run's, and may carry a report.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.SIG_DFL)
+    # Cases make many objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+    service = _Service(job, connection, page, parent)
+    signal.signal(signal.SIGALRM, service.on_tick)
+    signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
+    while True:
+        try:
+            assignment = connection.recv()
+        except (EOFError, OSError):
+            _leave()
+        service.work(assignment)
+
+
+def serve_afresh(channel: int, page_file: int, parent: int) -> NoReturn:
+    """The start of a worker that is a new interpreter, and so is sent its job first."""
+    connection = Connection(channel)
+    job = pickle.loads(connection.recv_bytes())
+    serve(job, connection, mmap(page_file, PAGE.size), parent)
+
+
+def _leave() -> NoReturn:
+    """End this process and whatever its engine started: a worker leads a group of its own."""
+    os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(1)
