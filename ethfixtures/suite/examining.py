@@ -49,7 +49,8 @@ class Examination:
         return self.rulings.judged(self._run(case, scheme))
 
     def unfinished(self, case: Case, scheme: Scheme | None, status: Status, reason: str) -> Result:
-        return result_of(self.fixture, case, scheme, Verdict(status=status, reason=reason))
+        verdict = Verdict(status=status, reason=reason)
+        return self.rulings.judged(result_of(self.fixture, case, scheme, verdict))
 
 
 def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[Examination, Case]]:

@@ -1,0 +1,82 @@
+import re
+import tarfile
+from pathlib import Path
+
+import junitparser
+import pytest
+
+from tests.runs import endless_test, failing_test, python, state_test, write
+
+pytestmark = pytest.mark.usefixtures("here")
+
+NAME = "tests/x.py::test_a[fork_Cancun-state_test]"
+
+
+def pytest_run(*arguments):
+    only = ("--disable-plugin-autoload", "-p", "ethfixtures.suite.plugin", "-p", "no:cacheprovider")
+    return python("-m", "pytest", *only, *arguments)
+
+
+def outcomes(done):
+    counts = re.findall(r"(\d+) ([a-z]+)", done.stdout.splitlines()[-1])
+    return {word: int(count) for count, word in counts}
+
+
+def test_each_case_is_an_item_with_the_status_that_the_command_gives():
+    tests = {"good": state_test("Berlin", "Cancun"), "wrong": failing_test()}
+    write("suite/a.json", tests | {"known": failing_test(), "long": endless_test()})
+    write("suite/aFiller.json", {})
+    Path("suite/cut.json").write_text("{")
+    Path("rules.toml").write_text(
+        "version = 1\nfails = [{pattern = 'known', claim = 'hash', reason = 'why'}]\n"
+        "slow = [{pattern = 'absent'}]"
+    )
+    settings = ("--ethfixtures-matcher=rules.toml", "--ethfixtures-timeout=1", "--junitxml=out.xml")
+    done = pytest_run("--ethfixtures", "suite", *settings)
+    assert outcomes(done) == {"passed": 2, "failed": 3, "xfailed": 1, "skipped": 1}
+    assert "rerun: ethfixtures run --id suite/a.json::wrong/Cancun/0" in done.stdout
+    assert "the slow rule 'absent' matches nothing" in done.stdout
+    (report,) = junitparser.JUnitXml.fromfile("out.xml")
+    facts = [{p.name: p.value for p in case.child(junitparser.Properties)} for case in report]
+    assert {each["id"]: each["status"] for each in facts} == {
+        "suite/a.json::good/Berlin/0": "pass",
+        "suite/a.json::good/Cancun/0": "pass",
+        "suite/a.json::wrong/Cancun/0": "fail",
+        "suite/a.json::known/Cancun/0": "known-failure",
+        "suite/a.json::long/Cancun/0": "timeout",
+        "suite/aFiller.json": "skip",
+        "suite/cut.json": "malformed",
+    }
+
+
+def test_keywords_markers_and_schemes_select():
+    write("stTimeConsuming/slow.json", {"a": state_test()})
+    write("quick.json", {"a": state_test("Berlin", "Cancun"), "b": state_test()})
+    selection = ("-k", "not b/", "-m", "not slow and ethfixtures(fork='Cancun')")
+    done = pytest_run("--ethfixtures", "--ethfixtures-schemes=all", *selection)
+    assert outcomes(done) == {"passed": 4, "deselected": 12}
+
+
+def test_node_ids_run_in_any_order():
+    write("a.json", {NAME: state_test(), "b": state_test(), "c": failing_test()})
+    nodes = ("a.json::state[b/Cancun/0]", f"a.json::state[{NAME}/Cancun/0]")
+    assert outcomes(pytest_run("--ethfixtures", *nodes)) == {"passed": 2}
+
+
+def test_an_archive_named_in_the_settings_runs_under_xdist():
+    with tarfile.open("release.tar.gz", "w:gz") as archive:
+        for name in "ab":
+            archive.add(write(f"{name}.json", {NAME: state_test("Berlin", "Cancun")}))
+    Path("pytest.ini").write_text("[pytest]\nethfixtures = release.tar.gz")
+    assert outcomes(pytest_run("-p", "xdist.plugin", "-n", 2)) == {"passed": 4}
+
+
+def test_a_project_that_does_not_ask_for_it_collects_and_imports_nothing():
+    write("a.json", {"a": failing_test()})
+    Path("test_own.py").write_text(
+        "import sys\n"
+        "def test_own():\n"
+        "    ours = {name for name in sys.modules if name.startswith('ethfixtures.')}\n"
+        "    assert ours == {'ethfixtures.suite', 'ethfixtures.suite.plugin'}\n"
+    )
+    assert outcomes(pytest_run()) == {"passed": 1}
