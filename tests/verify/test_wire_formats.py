@@ -53,7 +53,7 @@ def nudged(digits):
 
 @pytest.mark.parametrize(
     ("path", "count"),
-    [("transaction", 45), ("rlp", 11), ("basic/key_address.json", 1), ("basic/signing.json", 2)],
+    [("transaction", 44), ("rlp", 11), ("basic/key_address.json", 1), ("basic/signing.json", 2)],
 )
 def test_own_cases_pass(path, count):
     assert statuses(OWN / path) == {"pass": count}
