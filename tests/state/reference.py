@@ -6,6 +6,7 @@ from trie import HexaryTrie
 
 from ethfixtures.models.account import Account
 from ethfixtures.state.account import AccountChange
+from ethfixtures.state.node import Node
 from ethfixtures.wire.hashing import keccak
 
 
@@ -51,3 +52,9 @@ def after(accounts, address, account, cleared=False):
 
 def stored_nodes(table):
     return {key: node.encode() for key, node in table.entries().items()}
+
+
+def altered(node):
+    if len(node.children) == 1:
+        return Node(node.path + b"0", node.children, b"")
+    return Node(node.path, node.children, node.value + b"\x01")

@@ -6,10 +6,9 @@ from attrs import evolve
 from ethfixtures.models.account import Account
 from ethfixtures.state.database import open_database
 from ethfixtures.state.errors import StorageError
-from ethfixtures.state.node import Node
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.wire.hashing import keccak
-from tests.state.reference import change
+from tests.state.reference import altered, change
 
 CONTRACT = b"\x01" * 20
 STRANGER = b"\xff" * 20
@@ -26,12 +25,6 @@ def read_everything(database):
         assert stored.balance == account.balance
         for slot, value in account.storage.items():
             assert database.storage(address, stored, slot) == value
-
-
-def altered(node):
-    if len(node.children) == 1:
-        return Node(node.path + b"0", node.children, b"")
-    return Node(node.path, node.children, node.value + b"\x01")
 
 
 def with_each_node_damaged(scheme, damage):
