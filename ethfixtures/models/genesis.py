@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, ClassVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.models.layout import Key, Number, Word
+from ethfixtures.models.layout import Info, Key, Number, Word
 from ethfixtures.models.primitives import Address, Hash32
 
 
@@ -27,6 +27,7 @@ class GenesisTest(BaseFixture):
     mix_hash: Annotated[Hash32, Key("mixHash", "mixhash")]
     coinbase: Address
     rlp: Annotated[bytes, Key("result")]
+    info: Info = field(factory=dict)
 
 
 @frozen(kw_only=True)
