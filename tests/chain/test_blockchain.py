@@ -196,10 +196,12 @@ def test_an_engine_that_stores_another_header_fails(simple):
     assert claims(simple, engine=forgetful) == [f"ancestry[{simple['lastblockhash']}]"]
 
 
-@pytest.mark.parametrize("folder", ["bcUncleHeaderValidity", "bcMultiChainTest"])
+@pytest.mark.parametrize(
+    "folder", ["InvalidBlocks/bcUncleHeaderValidity", "ValidBlocks/bcMultiChainTest"]
+)
 def test_published_uncles_side_chains_and_seals(corpus, folder):
     pytest.importorskip("ethash")
-    [path] = (corpus / "testdata/LegacyTests/Constantinople/BlockchainTests").glob(f"*/{folder}")
+    path = corpus / "testdata/LegacyTests/Constantinople/BlockchainTests" / folder
     tests = [each for each in ethfixtures.load(path) if each.network == "Byzantium"]
     results = [one for each in tests for one in ethfixtures.verify(each, schemes=["path/snap"])]
     assert results
