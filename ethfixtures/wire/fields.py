@@ -72,7 +72,9 @@ class Reader:
         if data[0] == 0:
             self.fault(field, "starts with a zero byte", field.padded)
         if len(data) > field.size:
-            self.fault(field, f"is wider than {8 * field.size} bits", field.too_long)
+            # ethereum/tests calls this an overflow; past 256 bits, EEST calls the field invalid.
+            reasons = (*field.too_long, *field.invalid) if len(data) > 32 else field.too_long
+            self.fault(field, f"is wider than {8 * field.size} bits", reasons)
         if len(data) > 7:
             return int.from_bytes(data, "big")
         number = 0  # Compiled, this loop beats the call while the number fits a machine word.

@@ -73,7 +73,7 @@ _VALUE: Final = Field(
     32,
     invalid=(Rejection.RLP_INVALID_VALUE,),
     padded=(Rejection.RLP_LEADING_ZEROS_VALUE,),
-    too_long=(Rejection.VALUE_OVERFLOW, Rejection.RLP_INVALID_VALUE),
+    too_long=(Rejection.VALUE_OVERFLOW,),
 )
 _DATA: Final = Field("data", invalid=(Rejection.RLP_INVALID_DATA,))
 _V: Final = Field(
