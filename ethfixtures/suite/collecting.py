@@ -32,6 +32,8 @@ from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:
+    from _pytest._code.code import TerminalRepr
+
     from ethfixtures.models.fixture import Fixture
 
 
@@ -210,6 +212,14 @@ class FixtureCase(pytest.Item):
             "state_root": root,
         }
         self.user_properties += [(key, printable(str(value))) for key, value in facts.items()]
+
+    def repr_failure(
+        self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None
+    ) -> "str | TerminalRepr":
+        """A verdict needs no traceback, which would cost a hundred times the case."""
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return excinfo.value.msg or ""
+        return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
