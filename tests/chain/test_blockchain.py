@@ -202,7 +202,7 @@ def test_an_engine_that_stores_another_header_fails(simple):
 def test_published_uncles_side_chains_and_seals(corpus, folder):
     pytest.importorskip("ethash")
     path = corpus / "testdata/LegacyTests/Constantinople/BlockchainTests" / folder
-    tests = [each for each in ethfixtures.load(path) if each.network == "Byzantium"]
+    tests = [each for each in ethfixtures.load(path) if each.seal_engine == "Ethash"]
     results = [one for each in tests for one in ethfixtures.verify(each, schemes=["path/snap"])]
     assert results
     assert [(each.id, each.reason) for each in results if each.status != "pass"] == []
