@@ -18,7 +18,8 @@ from ethfixtures.models.rejections import Rejection, accepted_reasons
             "BlockException.IMPORT_IMPOSSIBLE_SHANGHAI",
             "IMPORT_IMPOSSIBLE_SHANGHAI INCORRECT_BLOCK_FORMAT",
         ),
-        ("TR_NoFundsOrGas", "INSUFFICIENT_ACCOUNT_FUNDS INTRINSIC_GAS_TOO_LOW"),
+        ("SenderNotEOAorNoCASH", "SENDER_NOT_EOA INSUFFICIENT_ACCOUNT_FUNDS"),
+        ("TR_IntrinsicGas", "INTRINSIC_GAS_TOO_LOW INTRINSIC_GAS_BELOW_FLOOR_GAS_COST"),
     ],
 )
 def test_a_name_accepts_its_rule_and_no_other(expected, names):
