@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.verify.claims import compare, compare_given
+from ethfixtures.verify.claims import compare, compare_given, mismatch
 from ethfixtures.verify.results import Mismatch
 from ethfixtures.wire.receipt import Receipt, encode_receipt
 
@@ -23,8 +23,11 @@ def compare_receipt(
         f"{claim}.cumulativeGasUsed", expected.cumulative_gas_used, found.cumulative_gas_used
     )
     yield from compare_given(f"{claim}.bloom", expected.bloom, found.bloom)
-    if expected.rlp is not None:
-        yield from compare(f"{claim}.rlp", expected.rlp, encode_receipt(found))
+    if expected.rlp is not None and expected.rlp != (encoded := encode_receipt(found)):
+        # A wrong status is told once, not again as a byte of the encoding.
+        status = found.succeeded if expected.status is None else expected.status
+        if expected.rlp != encode_receipt(found.replace(succeeded=status)):
+            yield mismatch(f"{claim}.rlp", expected.rlp, encoded)
     if expected.logs is None:
         return
     yield from compare(f"{claim}.logs.length", len(expected.logs), len(found.logs))
