@@ -19,7 +19,7 @@ from typing import NamedTuple
 from xml.etree.ElementTree import iterparse
 
 SMALL = Path(__file__).parent.parent / "fixtures/state/add.json"
-RUN = [sys.executable, "-c", "from ethfixtures.cli.main import main; main()", "run", "-q"]
+RUN = [sys.executable, "-m", "ethfixtures", "run", "-q"]
 KEYS = ("id", "scheme", "status", "state_root")
 
 # A child starts with its parent's peak memory on record, so a small process stands in between.

@@ -14,7 +14,7 @@ from ethfixtures.cli.main import main
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 WRONG_HASH = "0x" + "11" * 32
-COMMAND = [sys.executable, "-c", "from ethfixtures.cli.main import main; main()"]
+COMMAND = [sys.executable, "-m", "ethfixtures"]
 
 _ADD = json.loads((FIXTURES / "state/add.json").read_text())["add"]
 

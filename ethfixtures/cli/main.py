@@ -1,5 +1,6 @@
 """The `ethfixtures` command. A subcommand's module is imported only when it is called."""
 
+import gc
 from importlib import import_module
 
 import click
@@ -19,7 +20,11 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        # What imports make lives to the end; searching it for garbage is a sixth of a short run.
+        gc.disable()
         command: click.Command = import_module(f"ethfixtures.cli.{COMMANDS[cmd_name]}").command
+        gc.freeze()
+        gc.enable()
         return command
 
 

@@ -8,14 +8,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from inspect import signature
 from typing import IO, Any, NamedTuple
 
 import click
-from attrs import evolve
 
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.registry import UnknownEngineError, engine_named
-from ethfixtures.forks.names import FORKS
+from ethfixtures.engines.registry import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.job import schemes_named
@@ -24,7 +23,7 @@ from ethfixtures.suite.matcher_file import load_matcher
 from ethfixtures.suite.reports.lines import failed_ids
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.suite.selection import Selection
-from ethfixtures.verify.options import Options
+from ethfixtures.suite.settings import options_named
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -51,7 +50,7 @@ def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], D
     """Make a decorator of a function whose parameters are those of the `options`."""
 
     def define(build: Callable[..., object]) -> Decorator:
-        parameters = build.__code__.co_varnames[: build.__code__.co_argcount]
+        parameters = signature(build).parameters
 
         def decorate(command: Command) -> Command:
             @wraps(command)
@@ -150,21 +149,14 @@ scheme_options = group(
 )(lambda schemes: schemes_named(schemes))
 
 
-@group(
+engine_options = group(
     "options",
     click.option(
         "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What to test."
     ),
     click.option("--any-reason", is_flag=True, help="Take any rejection for the one expected."),
     click.option("--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."),
-)
-def engine_options(engine: str, any_reason: bool, no_eip7610: bool) -> Options:
-    forks = FORKS.values() if no_eip7610 else ()
-    return Options(
-        engine=engine_named(engine),
-        any_reason=any_reason,
-        forks=tuple(evolve(fork, storage_blocks_creation=False) for fork in forks),
-    )
+)(options_named)
 
 
 def shaping_flags() -> list[str]:

@@ -126,9 +126,7 @@ def _notes(run: Run, tally: Tally, *, interrupted: bool) -> Iterator[str]:
             if interrupted
             else "stopped at the first failure"
         )
-    elif not tally.statuses:
-        yield "nothing is selected" if run.files_found else "no fixture file was found"
-    elif Status.PASS not in tally.statuses:
+    elif tally.statuses and Status.PASS not in tally.statuses:
         yield "nothing passed"
 
 

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.registry import UnknownEngineError, engine_named
+from ethfixtures.engines.registry import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
@@ -26,9 +26,9 @@ from ethfixtures.suite.matcher_file import load_matcher, rules_of
 from ethfixtures.suite.reports.wording import details, printable, title
 from ethfixtures.suite.rules import Rule, unused_notes
 from ethfixtures.suite.rulings import Rulings
+from ethfixtures.suite.settings import options_named
 from ethfixtures.suite.source import is_fixture_name
 from ethfixtures.suite.sources import ARCHIVE_SUFFIXES
-from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:
@@ -69,9 +69,8 @@ class Collection:
             return value
 
         matcher = load_matcher(path) if (path := setting("matcher")) else Matcher()
-        options = Options(
-            engine=engine_named(setting("engine") or BUILT_IN.name),
-            any_reason=bool(setting("any_reason")),
+        options = options_named(
+            setting("engine") or BUILT_IN.name, setting("any_reason"), setting("no_eip7610")
         )
         return Job(
             rules=rules_of(matcher, options),

@@ -4,6 +4,7 @@ Each of the executor's workers supervises a process of ours, so timeouts and cra
 alike on threads, which cannot be stopped, and in pools that one death would break.
 """
 
+import os
 import pickle
 import threading
 from collections.abc import Generator, Iterator
@@ -24,6 +25,17 @@ _LINGER = 1.0
 
 _idle: dict[Supervisor, tuple[bytes, threading.Timer]] = {}
 _idle_lock = threading.Lock()
+
+
+def _disown_idle() -> None:
+    """A pool that forks must not hand our processes on to its own."""
+    _idle.clear()
+    _idle_lock.release()
+
+
+os.register_at_fork(
+    before=_idle_lock.acquire, after_in_parent=_idle_lock.release, after_in_child=_disown_idle
+)
 
 
 def on_executor(

@@ -19,9 +19,12 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     ):
         group.addoption(f"--ethfixtures-{name}", metavar=name.upper(), help=text)
         parser.addini(f"ethfixtures_{name}", text)
-    text = "take any rejection for the one expected"
-    group.addoption("--ethfixtures-any-reason", action="store_true", help=text)
-    parser.addini("ethfixtures_any_reason", text, "bool")
+    for name, text in (
+        ("any_reason", "take any rejection for the one expected"),
+        ("no_eip7610", "let a contract be created over bare storage"),
+    ):
+        group.addoption(f"--ethfixtures-{name.replace('_', '-')}", action="store_true", help=text)
+        parser.addini(f"ethfixtures_{name}", text, "bool")
 
 
 def pytest_configure(config: pytest.Config) -> None:

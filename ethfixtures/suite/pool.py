@@ -3,7 +3,6 @@
 import signal
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from math import inf
 from multiprocessing.connection import wait
 from time import monotonic
 
@@ -11,7 +10,7 @@ import msgspec
 
 from ethfixtures.suite.job import Batch, Job, Task, timed_out
 from ethfixtures.suite.processes import Process, start
-from ethfixtures.suite.worker import LOADING, PAGE, TICK, Assignment, Message
+from ethfixtures.suite.worker import LOADING, PAGE, TICK, Assignment, Message, mark
 from ethfixtures.verify.results import Result, Status
 
 _decode = msgspec.msgpack.Decoder(Message).decode
@@ -59,7 +58,7 @@ class Supervisor:
         self._process = None
 
     def _resume(self) -> None:
-        PAGE.pack_into(self.process.page, 0, self._reached[0], LOADING, inf)
+        mark(self.process.page, self._reached[0], LOADING)
         with suppress(OSError):  # A dead worker is dealt with when it is next read from.
             self.process.connection.send(Assignment(self._task, self._reached, self._casualties))
 
@@ -68,7 +67,7 @@ class Supervisor:
         at, step, began = PAGE.unpack_from(page)
         if monotonic() - began > self._job.timeout:
             self.close()
-            if PAGE.unpack_from(page)[:2] == (at, step):  # It may have moved on just in time.
+            if PAGE.unpack_from(page) == (at, step, began):  # It may have moved on just in time.
                 self._casualties[at, step] = timed_out(self._job.timeout)
             self._resume()
 

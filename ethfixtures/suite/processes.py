@@ -7,13 +7,12 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from math import inf
 from mmap import mmap
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.worker import LOADING, PAGE, serve
+from ethfixtures.suite.worker import PAGE, serve
 
 _BOOT = """\
 import sys
@@ -41,9 +40,7 @@ class Process(NamedTuple):
 def start(job: Job) -> Process:
     """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    process = _fork(job) if can_fork else _spawn(job)
-    PAGE.pack_into(process.page, 0, 0, LOADING, inf)
-    return process
+    return _fork(job) if can_fork else _spawn(job)
 
 
 def pickled(job: Job) -> bytes:

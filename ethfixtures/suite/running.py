@@ -37,6 +37,7 @@ class Run:
         self._job = job
         self._used: set[Rule] = set()
         self._unmet_ids = set(job.selection.ids)
+        self._empty = True
         self.files_found = 0
         self.files_done = 0
         self.complete = False
@@ -59,8 +60,11 @@ class Run:
     def notes(self) -> list[str]:
         """What was asked for in vain. Only a whole run can tell that of a rule."""
         is_whole = self.complete and self._job.selection.is_everything
-        rules = unused_notes(self._job.rules, self._used) if is_whole else []
-        return [*rules, *(f"nothing has the id {id_}" for id_ in self.unmet_ids())]
+        notes = unused_notes(self._job.rules, self._used) if is_whole else []
+        notes += [f"nothing has the id {id_}" for id_ in self.unmet_ids()]
+        if self.complete and self._empty:
+            notes.append("no fixture file was found" if is_whole else "nothing is selected")
+        return notes
 
     def unmet_ids(self) -> list[str]:
         """The ids that were asked for and that nothing has."""
@@ -85,6 +89,7 @@ class Run:
 
     def _note(self, batch: Batch) -> None:
         self.files_done += batch.files
+        self._empty &= not batch.results
         self._used.update(self._job.rules[position] for position in batch.used)
         for result in batch.results if self._unmet_ids else ():
             self._unmet_ids -= {result.id, case_id(result.path, result.name), result.path}
@@ -113,7 +118,7 @@ def run(
 
     The cases run in `jobs` worker processes (one for each core by default), or on the `executor`,
     of which `jobs` then says how many workers to keep busy. `on_result` is given each result as it
-    comes, and none is then kept. A rule or id that matches nothing gives a warning.
+    comes, and none is then kept. An empty run, or a rule or id that matches nothing, warns.
     """
     job = Job(
         rules=rules_of(matcher or Matcher(), options),

@@ -33,6 +33,14 @@ LOADING = -1
 
 _LARGEST_BATCH = 2000
 
+# An engine may give its root as a subclass of bytes, such as HexBytes.
+_encode = msgspec.msgpack.Encoder(enc_hook=bytes).encode
+
+
+def mark(page: mmap, at: int, step: int, began: float = inf) -> None:
+    # Not `pack_into`, which first fills the page with zeros for the supervisor to take as a time.
+    page[:] = PAGE.pack(at, step, began)
+
 
 class Assignment(NamedTuple):
     """A task, and what is known of it from earlier workers. A step is a case under a variant."""
@@ -75,17 +83,17 @@ class _Service:
             )
             return
         step = 0
-        PAGE.pack_into(page, 0, at, LOADING, inf)
+        mark(page, at, LOADING)
         for examination, case in selected(piece, self._job, self._used):
             for scheme in examination.schemes:
                 if casualties and (lost := casualties.get((at, step))) and step >= first_step:
                     self._results.append(examination.unfinished(case, scheme, *lost))
                 elif step >= first_step:
-                    PAGE.pack_into(page, 0, at, step, monotonic())
+                    mark(page, at, step, monotonic())
                     self._in_case = True
                     result = examination.result(case, scheme)
                     self._in_case = False
-                    PAGE.pack_into(page, 0, at, LOADING, inf)
+                    mark(page, at, LOADING)
                     self._results.append(result)
                 step += 1
                 if self._results and (self._due or len(self._results) >= _LARGEST_BATCH):
@@ -99,17 +107,17 @@ class _Service:
         if self._in_case and self._results:
             self._in_case = False
             at, step, began = PAGE.unpack_from(self._page)
-            PAGE.pack_into(self._page, 0, at, step, inf)  # Waiting for the reader is not its time.
+            mark(self._page, at, step)  # Waiting for the reader is not its time.
             spent = monotonic() - began
             self._send((at, step))
-            PAGE.pack_into(self._page, 0, at, step, monotonic() - spent)
+            mark(self._page, at, step, monotonic() - spent)
             self._in_case = True
 
     def _send(self, reached: tuple[int, int]) -> None:
         used = frozenset(self._positions[rule] for rule in self._used)
         message = Message(Batch(self._results, used, self._files), reached)
         try:
-            self._connection.send_bytes(msgspec.msgpack.encode(message))
+            self._connection.send_bytes(_encode(message))
         except OSError:
             _leave()
         self._results, self._files, self._due = [], 0, False
@@ -118,6 +126,7 @@ class _Service:
 def serve(job: Job, connection: Connection, page: mmap, parent: int) -> NoReturn:
     """Work on assignments until the supervisor ends this process or is gone."""
     os.dup2(2, 1)  # Standard output is the run's, and may carry a report.
+    signal.set_wakeup_fd(-1)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_DFL)
     # Cases make many objects and few cycles.

@@ -5,6 +5,7 @@ import sys
 import zipfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack
+from mmap import mmap
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -17,9 +18,12 @@ from ethfixtures.suite.patterns import Subject
 from ethfixtures.suite.running import run
 from ethfixtures.suite.scheduling import tasks_of
 from ethfixtures.suite.selection import Selection
+from ethfixtures.suite.settings import options_named
 from ethfixtures.suite.source import Source
+from ethfixtures.suite.worker import PAGE, mark
 from ethfixtures.verify.options import Options
 from tests.runs import (
+    FIXTURES,
     calling,
     endless_test,
     environment,
@@ -88,6 +92,17 @@ def test_executors_give_the_same_results(suite, pool):
         assert run("suite", executor=executor) == suite
 
 
+def test_an_empty_run_warns():
+    with pytest.warns(UserWarning, match="no fixture file was found"):
+        assert run(".") == []
+
+
+def test_every_format_runs_in_a_worker_that_is_sent_its_job():
+    options = options_named(BUILT_IN.name, any_reason=False, no_eip7610=True)
+    with ThreadPoolExecutor(1) as executor:
+        assert run(FIXTURES, executor=executor, options=options) == run(FIXTURES, options=options)
+
+
 def test_an_executor_that_refuses_work_leaves_a_line_for_each_file():
     write("a.json", {"a": state_test()})
     executor = ThreadPoolExecutor(1)
@@ -123,7 +138,8 @@ def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
     Path("script.py").write_text(
         "import threading\n"
         "from ethfixtures.suite.running import run\n"
-        "from ethfixtures.verify.options import Options\n"
+        "from ethfixtures.suite.worker import PAGE, mark
+from ethfixtures.verify.options import Options\n"
         "class Unwilling:\n"
         "    name = 'unwilling'\n"
         "    def objection(self, fork, scheme): return 'not today'\n"
@@ -145,7 +161,7 @@ def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
 def test_a_case_past_the_time_limit_costs_no_other(test):
     write("a.json", {"before": state_test(), "long": test, "after": state_test()})
     expected = {"before": "pass", "long": "timeout", "after": "pass"}
-    assert statuses(run(".", timeout=1.5)) == expected
+    assert statuses(run(".", timeout=1)) == expected
 
 
 @pytest.mark.parametrize(
@@ -189,6 +205,19 @@ def test_workers_that_cannot_start_leave_a_line_for_each_file():
         (result,) = thread.submit(run, ".", options=Options(engine=Unloadable())).result()
     assert result.status == "error"
     assert "exited with 7" in result.reason
+
+
+def test_a_page_that_is_being_written_never_shows_a_false_time():
+    page = mmap(-1, PAGE.size)
+    mark(page, 0, 0, 1.0)
+    if (writer := os.fork()) == 0:
+        for step in range(300_000):
+            mark(page, 0, step, 1.0)
+        os._exit(0)
+    times = set()
+    while os.waitpid(writer, os.WNOHANG) == (0, 0):
+        times.add(PAGE.unpack_from(page)[2])
+    assert times == {1.0}
 
 
 def test_a_large_file_is_shared_among_workers():

@@ -1,0 +1,6 @@
+"""`python -m ethfixtures`."""
+
+from ethfixtures.cli.main import main
+
+if __name__ == "__main__":
+    main(prog_name="ethfixtures")
