@@ -138,8 +138,7 @@ def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
     Path("script.py").write_text(
         "import threading\n"
         "from ethfixtures.suite.running import run\n"
-        "from ethfixtures.suite.worker import PAGE, mark
-from ethfixtures.verify.options import Options\n"
+        "from ethfixtures.verify.options import Options\n"
         "class Unwilling:\n"
         "    name = 'unwilling'\n"
         "    def objection(self, fork, scheme): return 'not today'\n"
