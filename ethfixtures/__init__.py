@@ -29,8 +29,14 @@ if TYPE_CHECKING:
     from ethfixtures.models.text import dumps, loads
     from ethfixtures.models.transaction import TransactionTest
     from ethfixtures.state.scheme import Scheme
+    from ethfixtures.suite.fetching import FetchError, fetch
     from ethfixtures.suite.loading import load
+    from ethfixtures.suite.matcher import Matcher
+    from ethfixtures.suite.matcher_file import load_matcher
+    from ethfixtures.suite.running import run
+    from ethfixtures.suite.selection import Selection
     from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
+    from ethfixtures.verify.options import Options
     from ethfixtures.verify.results import Mismatch, Result, Status
 
 __all__ = [
@@ -42,18 +48,22 @@ __all__ = [
     "Engine",
     "EngineTest",
     "Execution",
+    "FetchError",
     "Fixture",
     "Fork",
     "Hash32",
     "Judgement",
     "Malformed",
+    "Matcher",
     "Mismatch",
     "Opcode",
+    "Options",
     "Precompile",
     "Rejection",
     "Result",
     "RlpTest",
     "Scheme",
+    "Selection",
     "StateTest",
     "Status",
     "Subtest",
@@ -63,9 +73,12 @@ __all__ = [
     "check_error",
     "dumps",
     "execute_state",
+    "fetch",
     "fork_named",
     "load",
+    "load_matcher",
     "loads",
+    "run",
     "verify",
     "verify_state",
 ]
@@ -90,8 +103,14 @@ _HOMES = {
     "models.text": ["dumps", "loads"],
     "models.transaction": ["TransactionTest"],
     "state.scheme": ["Scheme"],
+    "suite.fetching": ["FetchError", "fetch"],
     "suite.loading": ["load"],
+    "suite.matcher": ["Matcher"],
+    "suite.matcher_file": ["load_matcher"],
+    "suite.running": ["run"],
+    "suite.selection": ["Selection"],
     "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
+    "verify.options": ["Options"],
     "verify.results": ["Mismatch", "Result", "Status"],
 }
 
