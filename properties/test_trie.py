@@ -7,7 +7,6 @@ import rlp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ethfixtures.state.items import decode_bytes, decode_integer, split_list
 from ethfixtures.state.stores import HashStore, PathStore
 from ethfixtures.state.table import Table
 from ethfixtures.state.trie import Trie, ordered_root, trie_root
@@ -58,9 +57,3 @@ def test_ordered_root_is_keyed_by_encoded_index(samples, count):
     items = (samples * count)[:count]
     expected = reference_root({rlp.encode(index): item for index, item in enumerate(items)})
     assert ordered_root(items) == expected
-
-
-@given(st.lists(st.binary(max_size=300), max_size=5), st.integers(0, 2**256) | st.integers(0, 256))
-def test_stored_items_decode_as_rlp_encodes_them(items, number):
-    assert [decode_bytes(item) for item in split_list(rlp.encode(items))] == items
-    assert decode_integer(rlp.encode(number)) == number

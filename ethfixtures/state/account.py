@@ -5,7 +5,7 @@
 from typing import Final, final
 
 from ethfixtures.state.errors import StorageError
-from ethfixtures.state.items import decode_bytes, decode_integer, split_list
+from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
 
 
@@ -64,13 +64,35 @@ def encode_account(account: StoredAccount) -> bytes:
 
 
 def decode_account(encoding: bytes) -> StoredAccount:
-    items = split_list(encoding)
-    if not 4 <= len(items) <= 5:
-        raise StorageError(f"the stored account 0x{encoding.hex()} is damaged")
-    return StoredAccount(
-        decode_integer(items[0]),
-        decode_integer(items[1]),
-        decode_bytes(items[2]),
-        decode_bytes(items[3]),
-        decode_integer(items[4]) if len(items) == 5 else 0,
+    try:
+        whole = decode_item(encoding)
+        items = split(whole) if isinstance(whole, Sublist) else []
+    except DecodeError as fault:
+        raise _damaged(encoding) from fault
+    fields = [item for item in items if isinstance(item, bytes)]
+    if not 4 <= len(fields) == len(items) <= 5:
+        raise _damaged(encoding)
+    account = StoredAccount(
+        int.from_bytes(fields[0], "big"),
+        int.from_bytes(fields[1], "big"),
+        fields[2],
+        fields[3],
+        int.from_bytes(fields[4], "big") if len(fields) == 5 else 0,
     )
+    if len(account.storage_root) != 32:
+        raise _damaged(encoding)
+    return account
+
+
+def decode_slot(encoding: bytes) -> int:
+    try:
+        item = decode_item(encoding)
+    except DecodeError as fault:
+        raise _damaged(encoding) from fault
+    if isinstance(item, Sublist):
+        raise _damaged(encoding)
+    return int.from_bytes(item, "big")
+
+
+def _damaged(encoding: bytes) -> StorageError:
+    return StorageError(f"the stored value 0x{encoding.hex()} is damaged")

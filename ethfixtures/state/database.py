@@ -8,9 +8,14 @@ from typing import Final, final
 
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.primitives import Address
-from ethfixtures.state.account import AccountChange, StoredAccount, decode_account, encode_account
+from ethfixtures.state.account import (
+    AccountChange,
+    StoredAccount,
+    decode_account,
+    decode_slot,
+    encode_account,
+)
 from ethfixtures.state.errors import StorageError
-from ethfixtures.state.items import decode_integer
 from ethfixtures.state.keys import STATE_OWNER, account_path, slot_path, storage_owner
 from ethfixtures.state.node import Node
 from ethfixtures.state.scheme import Scheme
@@ -66,7 +71,7 @@ class Database:
             return 0
         owner = storage_owner(account_path(address))
         encoding = self._read(owner, account.storage_root, slot_path(slot))
-        return 0 if encoding is None else decode_integer(encoding)
+        return 0 if encoding is None else decode_slot(encoding)
 
     def code(self, code_hash: bytes) -> bytes:
         return b"" if code_hash == EMPTY_CODE_HASH else self._preimage(code_hash)
@@ -118,7 +123,7 @@ class Database:
                 balance=stored.balance,
                 code=self.code(stored.code_hash),
                 storage={
-                    int.from_bytes(self._preimage(slot), "big"): decode_integer(value)
+                    int.from_bytes(self._preimage(slot), "big"): decode_slot(value)
                     for slot, value in slots.items()
                 },
                 extra=stored.extra,

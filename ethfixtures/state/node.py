@@ -10,7 +10,7 @@ the child or, if the child is shorter than 32 bytes, the child itself.
 from binascii import hexlify, unhexlify
 from typing import Final, final
 
-from ethfixtures.state.items import decode_bytes, split_list
+from ethfixtures.wire.decoding import Item, Sublist, split
 from ethfixtures.wire.encoding import encode_bytes, encode_list
 from ethfixtures.wire.hashing import keccak
 
@@ -57,13 +57,21 @@ def as_hash(reference: bytes) -> bytes:
 
 
 def decode_embedded(reference: bytes) -> Node:
-    items = split_list(reference)
+    items = split(Sublist(reference[1:]))  # So short a list has a one-byte prefix.
+    first, last = items[0], items[-1]
     if len(items) == 17:
-        return Node(b"", items[:16], decode_bytes(items[16]))
-    path, is_leaf = unpack_path(decode_bytes(items[0]))
-    if is_leaf:
-        return Node(path, NO_CHILDREN, decode_bytes(items[1]))
-    return Node(path, [items[1]], b"")
+        assert isinstance(last, bytes)
+        return Node(b"", [_reference_in(item) for item in items[:16]], last)
+    assert isinstance(first, bytes)
+    path = unpack_path(first)[0]
+    # An extension that held a hash would be too long to embed, so a string is a leaf's value.
+    if isinstance(last, bytes):
+        return Node(path, NO_CHILDREN, last)
+    return Node(path, [_reference_in(last)], b"")
+
+
+def _reference_in(item: Item) -> bytes:
+    return encode_bytes(item) if isinstance(item, bytes) else encode_list([item.payload])
 
 
 def pack_path(path: bytes, is_leaf: bool) -> bytes:
