@@ -4,6 +4,30 @@ from typing import Protocol
 
 from attrs import frozen
 
+from ethfixtures.forks.mainnet import OSAKA
+
+# geth names a byte alike under every fork, and has names for some that no fork has taken up.
+_NAMES = {
+    0x4B: "SLOTNUM",
+    **dict(enumerate(["DATALOAD", "DATALOADN", "DATASIZE", "DATACOPY"], 0xD0)),
+    **dict(
+        enumerate(
+            ["RJUMP", "RJUMPI", "RJUMPV", "CALLF", "RETF", "JUMPF", "DUPN", "SWAPN", "EXCHANGE"],
+            0xE0,
+        )
+    ),
+    0xEC: "EOFCREATE",
+    0xEE: "RETURNCONTRACT",
+    **dict(enumerate(["RETURNDATALOAD", "EXTCALL", "EXTDELEGATECALL"], 0xF7)),
+    0xFB: "EXTSTATICCALL",
+    0xFE: "INVALID",
+    **{opcode.byte: opcode.name for opcode in OSAKA.opcodes},
+}
+
+
+def opcode_name(byte: int) -> str:
+    return _NAMES.get(byte) or f"opcode {byte:#x} not defined"
+
 
 @frozen(kw_only=True)
 class Step:
