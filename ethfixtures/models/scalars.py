@@ -54,7 +54,7 @@ def _parse_quantity(spelled: str) -> int:
         return 0
     # Go tools write 32-byte words in hex without a prefix.
     is_bare_word = len(digits) == 64 and (digits.startswith("0") or not digits.isdigit())
-    is_hex = digits.startswith("0x") or digits.startswith("0X") or is_bare_word
+    is_hex = digits.startswith(("0x", "0X")) or is_bare_word
     # `int` alone would also take signs, spaces, underscores and other scripts' digits.
     if digits.isascii() and digits.isalnum():
         try:
@@ -82,7 +82,7 @@ def signed(value: object, _: object = None) -> int:
 def data(value: object, _: object = None) -> bytes:
     if isinstance(value, str):
         digits = value.removeprefix(OVERSIZED)
-        if digits.startswith("0x") or digits.startswith("0X"):
+        if digits.startswith(("0x", "0X")):
             digits = digits[2:]
         try:
             return a2b_hex(digits)

@@ -23,17 +23,22 @@ DEFAULT_LIMITS: Final = Limits()
 class Source:
     """A small record that can be sent to another process."""
 
-    path: str
-    """As results show it, with `/`. A member of an archive is `ARCHIVE/MEMBER`."""
+    location: str
+    """With `/`. A member of an archive is `ARCHIVE/MEMBER`; a skipped folder ends in `/`."""
     size: int = 0
     content: bytes | None = field(default=None, repr=False)
-    """None if the file is still to be read from `path`."""
+    """None if the file is still to be read from disk."""
     groups: Mapping[str, bytes] = field(factory=dict, repr=False)
     """With `content`: the pre-allocation groups that its engine-x tests name."""
     skipped: bool = False
     """The caller's `skip` chose it, so it is never read."""
     fault: str | None = None
     """Why it cannot be read."""
+
+    @property
+    def path(self) -> str:
+        """As results show it. Bytes of a file's name that are not UTF-8 become escapes."""
+        return self.location.encode(errors="backslashreplace").decode()
 
 
 def size_fault(size: int, limits: Limits) -> str | None:
@@ -63,7 +68,7 @@ def read_content(source: Source) -> bytes:
         raise OSError(source.fault)
     if source.content is not None:
         return source.content
-    with open(source.path, "rb") as file:
+    with open(source.location, "rb") as file:
         return file.read()
 
 

@@ -31,6 +31,7 @@ def find_sources(
     """Lazily, a source for a named file, or for each `*.json` in a folder or archive.
 
     A folder is walked in order of name. What cannot be read is a source with a `fault`.
+    `skip` is asked about each file, and about each folder below `path`, with a final `/`.
     Pre-allocation groups are parts of their tests, and are not listed.
     """
     root = PurePath(path).as_posix()
@@ -57,6 +58,9 @@ def _folder_sources(root: str, skip: Callable[[str], bool], limits: Limits) -> I
         if not is_folder:
             if not is_group(os.path.abspath(path).replace(os.sep, "/")):
                 yield _file_source(path, skip, limits)
+            continue
+        if path != root and skip(path + "/"):
+            yield Source(path + "/", skipped=True)
             continue
         try:
             status = os.stat(path)
@@ -94,7 +98,7 @@ def group_content(source: Source, name: str) -> bytes | None:
     """The text of a pre-allocation group, or None if there is none that can be read."""
     if source.content is not None:
         return source.groups.get(name)
-    for path in group_paths(os.path.abspath(source.path).replace(os.sep, "/"), name):
+    for path in group_paths(os.path.abspath(source.location).replace(os.sep, "/"), name):
         try:
             return read_content(disk_source(path, DEFAULT_LIMITS))
         except OSError:
