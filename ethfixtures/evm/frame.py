@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from ethfixtures.evm.program import Program
     from ethfixtures.evm.rules import Rules
     from ethfixtures.evm.tracing import Tracer
+    from ethfixtures.forks.precompiles import Precompile
     from ethfixtures.state.journal import Checkpoint, State
     from ethfixtures.state.live import LiveAccount
 
@@ -66,6 +67,9 @@ class Machine:
         self.tracer: Final = tracer
         self.cells: Final[list[Cell]] = []  # The frames' stacks, one above the other.
         self.bytes_held = 0
+        self.last_precompile: Precompile | None = None  # Loops tend to repeat one call.
+        self.last_input = b""
+        self.last_output: bytes | None = None
 
     def hold(self, size: int) -> None:
         self.bytes_held += size

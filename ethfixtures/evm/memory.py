@@ -4,7 +4,7 @@
 
 from typing import Final, final
 
-from ethfixtures.evm.words import to_word
+from ethfixtures.evm.words import from_bytes
 
 _CACHED_BYTES: Final = 2**17
 
@@ -33,10 +33,11 @@ class Memory:
 
     def load(self, offset: int) -> int:
         if offset & 31 or offset >= _CACHED_BYTES:
-            return to_word(self.read(offset, 32))
+            self._flush()
+            return self._word_at(offset)
         word = self._cached(offset >> 5)
         if word is None:
-            word = _Word(offset, to_word(self._slice(offset, 32)))
+            word = _Word(offset, self._word_at(offset))
             self._words[offset >> 5] = word
         return word.value
 
@@ -57,7 +58,8 @@ class Memory:
         if size == 0:
             return b""
         self._flush()
-        return self._slice(offset, size)
+        piece = bytes(self._data[offset : offset + size])
+        return piece if len(piece) == size else piece + bytes(size - len(piece))
 
     def write(self, offset: int, data: bytes) -> None:
         if len(data) == 0:
@@ -78,9 +80,11 @@ class Memory:
             word.unwritten = False
             self._put(word.offset, word.value.to_bytes(32, "big"))
 
-    def _slice(self, offset: int, size: int) -> bytes:
-        piece = bytes(self._data[offset : offset + size])
-        return piece if len(piece) == size else piece + bytes(size - len(piece))
+    def _word_at(self, offset: int) -> int:
+        if offset >= len(self._data):
+            return 0
+        piece = self._data[offset : offset + 32]
+        return from_bytes(piece) << 8 * (32 - len(piece)) if len(piece) < 32 else from_bytes(piece)
 
     def _put(self, offset: int, data: bytes) -> None:
         if offset > len(self._data):

@@ -145,7 +145,12 @@ def _run_precompile(frame: Frame, precompile: Precompile) -> None:
     if frame.gas < 0:
         frame.halt(OUT_OF_GAS)
         return
-    output = routines.run(precompile, data)
+    machine = frame.machine
+    is_repeat = precompile is machine.last_precompile and data == machine.last_input
+    if not is_repeat or precompile.run is not None:  # A user's own may not be pure.
+        machine.last_output = routines.run(precompile, data)
+        machine.last_precompile, machine.last_input = precompile, data
+    output = machine.last_output
     if output is None:
         frame.halt(f"{precompile.name} refused its input")
     else:

@@ -8,6 +8,7 @@ from typing import Any, Final
 MODULUS: Final = 2**256
 MASK: Final = 2**256 - 1
 _ADDRESS_MASK: Final = 2**160 - 1
+from_bytes: Final = int.from_bytes  # Looking it up costs as much as calling it.
 
 
 def wrap(value: int) -> int:
@@ -97,7 +98,7 @@ def to_address(word: int) -> bytes:
 
 
 def to_word(data: bytes) -> int:
-    return int.from_bytes(data)
+    return from_bytes(data)
 
 
 def padded_slice(data: bytes, start: int, size: int) -> bytes:
