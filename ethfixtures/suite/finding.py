@@ -4,13 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
-from attrs import evolve
-
 from ethfixtures.suite.job import Job, Piece
 from ethfixtures.suite.patterns import Subject
 from ethfixtures.suite.rules import Rule
 from ethfixtures.suite.rulings import WHOLE, Rulings
-from ethfixtures.suite.sources import find_sources, with_content
+from ethfixtures.suite.sources import find_sources
 
 
 def file_of(id_: str) -> str | None:
@@ -44,6 +42,8 @@ def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]
         return Subject(below, "\n".join({path, *(f"{each}/{below}" for each in resolved)}))
 
     def skip(path: str) -> bool:
+        if path.endswith("/"):  # Each file gets a line, so a count does not depend on the root.
+            return False
         if not selection.wants_file(path):
             return True
         names = names_of(path)
@@ -52,13 +52,10 @@ def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]
         return rulings.skip_reason() is not None
 
     for source in find_sources(start, skip):
-        path = source.path
+        path = source.location
         if not selection.wants_file(path) and (source.skipped or path != root):
             continue
         names, slow = asked.pop(path) if path in asked else (names_of(path), False)
         if source.skipped and not selection.wants_name(names, path, "", WHOLE):
             continue
-        # A name that is not UTF-8 can be opened, but not written to a report.
-        if (shown := path.encode(errors="backslashreplace").decode()) != path:
-            source = evolve(with_content(source), path=shown)
         yield Piece(source, names, slow and not selection.short and not source.skipped)

@@ -76,8 +76,8 @@ def test_slow_cases_are_left_out_only_in_a_short_run():
 
 def test_run_only_skips_other_files_and_yields_to_skip_load():
     for name in ("in1", "in2", "out"):
-        write(f"{name}.json", {name: state_test()})
-    results = run(".", matcher=Matcher().run_only("^in").skip_load("in2"))
+        write(f"sub/{name}.json", {name: state_test()})
+    results = run(".", matcher=Matcher().run_only(r"in\d").skip_load("in2"))
     assert [each.status for each in results] == ["pass", "skip", "skip"]
     assert "run_only" in results[2].reason
 
