@@ -6,7 +6,7 @@ from typing import Annotated
 from attrs import field, frozen
 
 from ethfixtures.models import scalars
-from ethfixtures.models.layout import QUIET, Key, Rest, Spelling, Word
+from ethfixtures.models.layout import QUIET, REPEATED, Key, Rest, Spelling, Word
 from ethfixtures.models.primitives import Json
 
 
@@ -22,7 +22,7 @@ class BlobSchedule:
 @frozen
 class Config:
     chain_id: Annotated[Word | None, Key("chainid", "chainId")] = None
-    blob_schedule: Annotated[Mapping[str, BlobSchedule], QUIET] = field(factory=dict)
+    blob_schedule: Annotated[Mapping[str, BlobSchedule], QUIET, REPEATED] = field(factory=dict)
     """By fork name, as written: `Cancun` in fixtures, `cancun` in geth's configs."""
     network: str | None = None
     chain: Annotated[

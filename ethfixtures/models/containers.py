@@ -25,6 +25,23 @@ class OptionalReader:
 
 
 @final
+class RepeatReader:
+    """Gives the last model again for equal JSON: a file holds one test under many forks."""
+
+    def __init__(self, fresh: Reader) -> None:
+        self.fresh: Final = fresh
+        # One attribute, so that another thread never sees half of a pair.
+        self.last: list[object] = [object(), None]
+
+    def read(self, value: object, _: object = None) -> Any:
+        last = self.last
+        if value != last[0]:
+            last = [value, self.fresh(value, None)]
+            self.last = last
+        return last[1]
+
+
+@final
 class ListReader:
     def __init__(self, item: Reader) -> None:
         self.item: Final = item

@@ -81,6 +81,7 @@ def _field(attribute: "attrs.Attribute[Any]") -> Field:
         shape=_shape(attribute.type),
         default=default,
         rest=rest,
+        is_repeated=layout.REPEATED in marks,
         writes_default=layout.EXPLICIT in marks
         or (default is not None and layout.QUIET not in marks),
     )

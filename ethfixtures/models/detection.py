@@ -1,7 +1,7 @@
 """Telling what a JSON object is from its keys."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any, Final, NamedTuple
 
@@ -75,7 +75,15 @@ _KINDS: Final = (
 )
 
 
+_TELLING: Final = frozenset().union(*(kind.keys for kind in _KINDS))
+
+
 def kind_by_keys(keys: Mapping[str, object]) -> Kind | None:
+    return _kind_by_telling_keys(_TELLING.intersection(keys))
+
+
+@lru_cache(maxsize=256)
+def _kind_by_telling_keys(keys: frozenset[str]) -> Kind | None:
     for kind in _KINDS:
         if len(kind.keys.intersection(keys)) >= kind.needed:
             return kind

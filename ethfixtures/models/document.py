@@ -12,6 +12,7 @@ from typing import Any, Final, NamedTuple
 import msgspec
 from msgspec import Raw
 
+from ethfixtures.models.colons import colons_in_text, colons_in_value
 from ethfixtures.models.findings import member_path
 
 TOO_DEEP: Final = "JSON nested too deeply"
@@ -35,7 +36,6 @@ class _Name:
 
 _split: Final = msgspec.json.Decoder(dict[_Name, Raw] | list[Raw], dec_hook=_Name).decode
 _decode: Final = msgspec.json.Decoder().decode
-_encode: Final = msgspec.json.Encoder().encode
 
 
 class Document(NamedTuple):
@@ -100,16 +100,17 @@ def _members_at_any_depth(view: memoryview) -> Iterator[tuple[str, Raw]]:
 def decode(part: Raw) -> Any:
     try:
         return _decode(part)
-    except UnicodeDecodeError:
-        raise ValueError("not UTF-8 text: save the file as UTF-8") from None
+    except ValueError as error:
+        if "utf-8" in str(error).lower():
+            raise ValueError("not UTF-8 text: save the file as UTF-8") from None
+        raise
 
 
 def refuse_repeated_keys(part: Raw, decoded: object) -> None:
     """Decoders keep the last of a repeated key, and the first would be a claim never checked."""
-    text = bytes(part)
     # A member that was dropped takes its colon with it. The exact search is only for suspects.
-    if text.count(b":") != _encode(decoded).count(b":"):
-        _search(json.loads(text, object_pairs_hook=tuple), "")
+    if colons_in_text(memoryview(part)) != colons_in_value(decoded):
+        _search(json.loads(bytes(part), object_pairs_hook=tuple), "")
 
 
 def _search(value: object, path: str) -> None:

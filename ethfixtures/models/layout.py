@@ -34,6 +34,7 @@ class Spelling:
 
 ATTACHED: Final = "supplied by the loader, and not in the JSON"
 QUIET: Final = "left out when it has its default"
+REPEATED: Final = "often the same as in the test before, and then not read again"
 EXPLICIT: Final = "written even when it is None"
 POSITIONAL: Final = "a record written as a list of its fields"
 ONE_OR_MANY: Final = "a list whose only item may stand alone"

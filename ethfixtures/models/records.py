@@ -9,6 +9,7 @@ from cattrs import BaseConverter, override
 from cattrs.gen import make_dict_structure_fn
 
 from ethfixtures.models import scalars
+from ethfixtures.models.containers import RepeatReader
 from ethfixtures.models.findings import Findings, member_path
 from ethfixtures.models.layout import Rest
 from ethfixtures.models.shapes import ABSENT, Shape
@@ -28,6 +29,7 @@ class Field(NamedTuple):
     """`attrs.NOTHING` for a required field."""
     rest: Rest | None
     writes_default: bool
+    is_repeated: bool
 
 
 @cache
@@ -43,7 +45,8 @@ def _structurer(model: type, fields: Sequence[Field]) -> scalars.Reader:
         for name in attrs.fields_dict(model)
     }
     for field in fields:
-        overrides[field.name] = override(rename=field.keys[0], struct_hook=field.shape.read)
+        read = RepeatReader(field.shape.read).read if field.is_repeated else field.shape.read
+        overrides[field.name] = override(rename=field.keys[0], struct_hook=read)
     return make_dict_structure_fn(
         model,
         _converter(),

@@ -81,7 +81,7 @@ def signed(value: object, _: object = None) -> int:
 
 def data(value: object, _: object = None) -> bytes:
     if isinstance(value, str):
-        digits = value.removeprefix(OVERSIZED)
+        digits = value[len(OVERSIZED) :] if value.startswith(OVERSIZED) else value
         if digits.startswith(("0x", "0X")):
             digits = digits[2:]
         try:

@@ -10,6 +10,7 @@ from ethfixtures.models.authority import AccessEntry, Authorization
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.layout import (
+    REPEATED,
     ExceptionName,
     FullWord,
     Info,
@@ -84,7 +85,7 @@ class Expectation:
     logs_hash: Annotated[Hash32, Key("logs")]
     receipt: DecodedReceipt | None = None
     transaction_bytes: Annotated[bytes | None, Key("txbytes")] = None
-    indexes: Indexes = Indexes()
+    indexes: Annotated[Indexes, REPEATED] = Indexes()
     state: Allocation | None = None
     exception: Annotated[ExceptionName, Key("expectException")] = None
 
@@ -100,9 +101,9 @@ class Subtest:
 class StateTest(BaseFixture):
     format: ClassVar[str] = "state"
 
-    env: Environment
+    env: Annotated[Environment, REPEATED]
     pre: Allocation
-    transaction: TransactionTemplate
+    transaction: Annotated[TransactionTemplate, REPEATED]
     post: Mapping[str, tuple[Expectation, ...]]
     config: Config | None = None
     info: Info = field(factory=dict)
