@@ -1,6 +1,6 @@
 """Measure the runner on any fixtures, and check that every way of running gives the same results.
 
-    python benchmarks/runner.py [--only agreement,scaling,memory,start] PATH...
+    python benchmarks/runner.py [--only agreement,scaling,memory] PATH...
 
 `agreement` compares one worker with two, four shards, Dask and the pytest plugin, and exits 1 if
 they differ. Times are of whole processes, so the machine should be otherwise idle.
@@ -9,44 +9,16 @@ they differ. Times are of whole processes, so the machine should be otherwise id
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from collections import Counter
 from itertools import count
 from pathlib import Path
-from typing import NamedTuple
 from xml.etree.ElementTree import iterparse
 
-SMALL = Path(__file__).parent.parent / "fixtures/state/add.json"
-RUN = [sys.executable, "-m", "ethfixtures", "run", "-q"]
+from measuring import RUN, SMALL, Cost, measure, pytest_command
+
 KEYS = ("id", "scheme", "status", "state_root")
-
-# A child starts with its parent's peak memory on record, so a small process stands in between.
-LAUNCHER = """
-import os, sys, time
-began = time.perf_counter()
-mute = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=mute), 0)
-print(os.waitstatus_to_exitcode(status), time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
-"""  # noqa: E501
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float
-    megabytes: float  # The peak of the largest single process.
-
-    def __str__(self):
-        return f"{self.seconds:8.2f} s {self.cpu:8.2f} s CPU {self.megabytes:6.0f} MB"
-
-
-def measure(*command):
-    launch = [sys.executable, "-S", "-c", LAUNCHER, *map(str, command)]
-    code, seconds, cpu, peak = map(float, subprocess.check_output(launch).split())
-    if code not in (0, 1):
-        sys.exit(f"exit code {code:.0f} from {command}")
-    return Cost(seconds, cpu, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
 def by_command(scratch, paths, *flags):
@@ -74,11 +46,8 @@ def by_dask(scratch, paths):
 
 
 def by_pytest(scratch, paths):
-    report, settings = scratch / "report.xml", scratch / "pytest.ini"
-    settings.write_text("[pytest]\nnorecursedirs = .git\n")
-    pytest = [sys.executable, "-m", "pytest", "-c", settings, "--rootdir=.", "--noconftest"]
-    pytest += ["--disable-plugin-autoload", "-p", "ethfixtures.suite.plugin", "-pno:cacheprovider"]
-    cost = measure(*pytest, "-q", "--ethfixtures", *paths, f"--junitxml={report}")
+    report = scratch / "report.xml"
+    cost = measure(*pytest_command(scratch, *paths, f"--junitxml={report}"))
     rows = Counter()
     for _, element in iterparse(report):
         if element.tag == "testcase":
@@ -135,14 +104,8 @@ def memory(scratch, paths):
     print(f"one of 200 MB {measure(*RUN, file.name, '--jobs=1', '--report', os.devnull)}")
 
 
-def start(scratch, paths):
-    bare = min(measure(sys.executable, "-c", "pass") for _ in range(10)).seconds
-    ours = min(measure(*RUN, SMALL) for _ in range(10)).seconds
-    print(f"one small fixture: {ours * 1e3:.0f} ms, {ours / bare:.1f} times `python -c pass`")
-
-
 def main():
-    parts = {part.__name__: part for part in (scaling, memory, start, agreement)}
+    parts = {part.__name__: part for part in (scaling, memory, agreement)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--only", default=",".join(parts))
