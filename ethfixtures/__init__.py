@@ -10,7 +10,12 @@ from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ethfixtures.engines.protocol import Engine, Execution, Judgement, World
+    from ethfixtures.engines.case import StateCase
+    from ethfixtures.engines.client.engine import ClientEngine
+    from ethfixtures.engines.errors import ClientError, UnsupportedCaseError
+    from ethfixtures.engines.protocol import Engine, Execution, Judgement
+    from ethfixtures.engines.registry import engine_named
+    from ethfixtures.engines.worlds import world_of
     from ethfixtures.forks.fork import Fork
     from ethfixtures.forks.names import fork_named
     from ethfixtures.forks.opcodes import Opcode
@@ -43,6 +48,8 @@ __all__ = [
     "Account",
     "Address",
     "BlockchainTest",
+    "ClientEngine",
+    "ClientError",
     "Config",
     "DifficultyTest",
     "Engine",
@@ -64,14 +71,16 @@ __all__ = [
     "RlpTest",
     "Scheme",
     "Selection",
+    "StateCase",
     "StateTest",
     "Status",
     "Subtest",
     "TransactionTest",
     "Unsupported",
-    "World",
+    "UnsupportedCaseError",
     "check_error",
     "dumps",
+    "engine_named",
     "execute_state",
     "fetch",
     "fork_named",
@@ -81,10 +90,16 @@ __all__ = [
     "run",
     "verify",
     "verify_state",
+    "world_of",
 ]
 
 _HOMES = {
-    "engines.protocol": ["Engine", "Execution", "Judgement", "World"],
+    "engines.case": ["StateCase"],
+    "engines.client.engine": ["ClientEngine"],
+    "engines.errors": ["ClientError", "UnsupportedCaseError"],
+    "engines.protocol": ["Engine", "Execution", "Judgement"],
+    "engines.registry": ["engine_named"],
+    "engines.worlds": ["world_of"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
     "forks.opcodes": ["Opcode"],

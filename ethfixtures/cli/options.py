@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 import click
 
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.registry import UnknownEngineError
+from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.job import schemes_named

@@ -1,76 +1,79 @@
 """Our own EVM, as an engine."""
 
-from attrs import frozen
+from collections.abc import Callable
+from functools import partial
 
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.transaction import apply_transaction
-from ethfixtures.engines.builtin_chain import BuiltInChains
+from ethfixtures.chain.validity import signature_faults, stateless_faults
+from ethfixtures.engines.builtin_chain import BuiltInChain
 from ethfixtures.engines.builtin_judgement import judge_transaction
-from ethfixtures.engines.protocol import Execution, Judgement
-from ethfixtures.evm.environment import BlockEnvironment
-from ethfixtures.evm.tracing import Tracer
+from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.chains import Chain
+from ethfixtures.engines.protocol import Engine, Execution, Judgement
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.wire.transaction import Transaction
+from ethfixtures.wire.header import Header
 
 
-@frozen
-class BuiltInWorld:
-    database: Database
+class BuiltInEngine(Engine):
+    traces = True
 
     @property
-    def root(self) -> bytes:
-        return self.database.root
+    def name(self) -> str:
+        return "built-in" if type(self) is BuiltInEngine else super().name
 
-    def accounts(self) -> Allocation:
-        return self.database.accounts()
-
-    def holds(self, accounts: Allocation) -> bool:
-        return self.database.holds(accounts)
-
-    def apply(
-        self,
-        transaction: Transaction,
-        sender: bytes,
-        block: BlockEnvironment,
-        fork: Fork,
-        tracer: Tracer | None,
-    ) -> Execution:
-        state = State(self.database.branch())
-        blobs = fork.blobs.max if fork.blobs else 0
-        outcome = apply_transaction(
-            state, transaction, sender, block, fork, block.gas_limit, blobs, tracer
-        )
-        if not outcome.reasons:
-            # A mining reward of nothing, which brings back a coinbase that self-destructed.
-            state.credit(state.account(block.coinbase), 0)
-            state.end_transaction(fork.clears_empty_accounts)
-            state.commit()
-        state.database.check_snapshot()
-        return Execution(
-            world=BuiltInWorld(state.database),
-            rejected=bool(outcome.reasons),
-            reasons=outcome.reasons,
-            logs=outcome.logs,
-            gas_used=outcome.gas_used,
-            output=outcome.output,
-            error=outcome.error,
-        )
-
-
-class BuiltInEngine(BuiltInChains):
-    name = "built-in"
+    def runs(self, format_name: str) -> bool:
+        return True
 
     def objection(self, fork: Fork, scheme: Scheme) -> str | None:
         return None
 
-    def load(self, accounts: Allocation, scheme: Scheme) -> BuiltInWorld:
-        return BuiltInWorld(open_database(accounts, scheme))
+    def load(self, accounts: Allocation, scheme: Scheme) -> Callable[[StateCase], Execution]:
+        return partial(_execute, open_database(accounts, scheme))
+
+    def open_chain(
+        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+    ) -> Chain:
+        return BuiltInChain(genesis, genesis_database(accounts, scheme), settings)
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         return judge_transaction(raw, fork, chain_id)
+
+
+def _execute(before: Database, case: StateCase) -> Execution:
+    transaction, sender, block, fork = case.transaction, case.sender, case.block, case.fork
+    faults = list(case.undecodable)
+    if case.encoded and not faults:
+        faults = signature_faults(transaction, sender, fork, block.chain_id)
+    if faults or sender is None:
+        faults += stateless_faults(transaction, fork, transaction.max_priority_fee_per_gas)
+        return Execution(world=before, rejected=True, reasons=frozenset(faults))
+
+    state = State(before.branch())
+    blobs = fork.blobs.max if fork.blobs else 0
+    outcome = apply_transaction(
+        state, transaction, sender, block, fork, block.gas_limit, blobs, case.tracer
+    )
+    if not outcome.reasons:
+        # A mining reward of nothing, which brings back a coinbase that self-destructed.
+        state.credit(state.account(block.coinbase), 0)
+        state.end_transaction(fork.clears_empty_accounts)
+        state.commit()
+    state.database.check_snapshot()
+    return Execution(
+        world=state.database,
+        rejected=bool(outcome.reasons),
+        reasons=outcome.reasons,
+        logs=outcome.logs,
+        gas_used=outcome.gas_used,
+        output=outcome.output,
+        error=outcome.error,
+    )
 
 
 BUILT_IN = BuiltInEngine()

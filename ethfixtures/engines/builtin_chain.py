@@ -6,13 +6,10 @@ from attrs import evolve
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.faults import Fault
-from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.tree import BlockTree
-from ethfixtures.engines.chains import Chain, Import, StateView
+from ethfixtures.engines.chains import Import, StateView
 from ethfixtures.evm.tracing import Tracer
-from ethfixtures.models.account import Allocation
 from ethfixtures.state.database import Database
-from ethfixtures.state.scheme import Scheme
 from ethfixtures.wire.block import decode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
@@ -20,16 +17,7 @@ from ethfixtures.wire.header import Header
 _FAULTS_TOLD = 8
 
 
-class BuiltInChains:
-    """The part of the built-in engine that imports blocks."""
-
-    def open_chain(
-        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
-    ) -> Chain:
-        return _BuiltInChain(genesis, genesis_database(accounts, scheme), settings)
-
-
-class _BuiltInChain:
+class BuiltInChain:
     def __init__(self, genesis: Header, database: Database, settings: ChainSettings) -> None:
         self.genesis_root = database.root
         self._tree = BlockTree(genesis, database, settings)

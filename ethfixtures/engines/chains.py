@@ -4,11 +4,9 @@ from typing import Protocol
 
 from attrs import frozen
 
-from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
-from ethfixtures.state.scheme import Scheme
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Receipt
@@ -58,11 +56,3 @@ class Chain(Protocol):
 
     def head_state(self) -> StateView:
         """The state after the best block, good until the next import."""
-
-
-class ChainEngine(Protocol):
-    """The part of an engine that imports blocks."""
-
-    def open_chain(
-        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
-    ) -> Chain: ...

@@ -1,56 +1,37 @@
 """What the verifiers ask of an engine."""
 
-from typing import Protocol
+from collections.abc import Callable
 
 from attrs import frozen
 
-from ethfixtures.engines.chains import ChainEngine
-from ethfixtures.evm.environment import BlockEnvironment
-from ethfixtures.evm.tracing import Tracer
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.chains import Chain, StateView
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
-from ethfixtures.state.scheme import Scheme
-from ethfixtures.wire.receipt import Log
-from ethfixtures.wire.transaction import Transaction
-
-
-class World(Protocol):
-    """A state that an engine holds. It never changes: applying a transaction gives a new one."""
-
-    @property
-    def root(self) -> bytes: ...
-
-    def accounts(self) -> Allocation: ...
-
-    def holds(self, accounts: Allocation) -> bool:
-        """Whether the state is exactly these accounts, zero slots aside."""
-
-    def apply(
-        self,
-        transaction: Transaction,
-        sender: bytes,
-        block: BlockEnvironment,
-        fork: Fork,
-        tracer: Tracer | None,
-    ) -> "Execution":
-        """Validate and run a transaction from `sender`, then touch the coinbase.
-
-        The signature has been dealt with, and may be blank. A rejection leaves this world as it is.
-        """
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.wire.header import Header
+from ethfixtures.wire.receipt import Log, logs_hash
 
 
 @frozen(kw_only=True)
 class Execution:
     """What became of one transaction."""
 
-    world: World
+    world: StateView  # After it; after a rejection, the state before it.
     rejected: bool = False
     reasons: frozenset[Rejection] = frozenset()  # Every rule broken; empty if the engine can't say.
     logs: tuple[Log, ...] = ()
     gas_used: int = 0
     output: bytes = b""
     error: str = ""  # Why the transaction was rejected, or why its call reverted or halted.
+    # From an engine that tells only this, and so leaves out logs, gas, output and a call's error.
+    bare_logs_hash: bytes | None = None
+
+    @property
+    def logs_hash(self) -> bytes:
+        return self.bare_logs_hash or logs_hash(self.logs)
 
 
 @frozen(kw_only=True)
@@ -65,16 +46,48 @@ class Judgement:
     intrinsic_gas: int | None = None  # Without the calldata floor of EIP-7623.
 
 
-class Engine(ChainEngine, Protocol):
-    """Something that applies transactions and imports blocks."""
+_METHODS = {
+    "state": ("execute", "load"),
+    "blockchain": ("open_chain",),
+    "transaction": ("judge_transaction",),
+}
+
+
+class Engine:
+    """Something that applies transactions or imports blocks. Override what yours can do.
+
+    A format whose method is not overridden is `unsupported`, as is a case for which a method
+    raises `UnsupportedCaseError`. Any other exception is an `error`, never a rejection.
+    """
+
+    traces = False  # Whether it tells a tracer of its steps.
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What `--engine` takes to mean this engine."""
+        return f"{type(self).__module__}:{type(self).__qualname__}"
+
+    def runs(self, format_name: str) -> bool:
+        methods = _METHODS.get(format_name, ())
+        return any(getattr(type(self), each) is not getattr(Engine, each) for each in methods)
 
     def objection(self, fork: Fork, scheme: Scheme) -> str | None:
         """Why the engine cannot run this fork under this storage variant, or None if it can."""
+        return None if scheme == DEFAULT_SCHEME else f"{self.name} has no {scheme} storage"
 
-    def load(self, accounts: Allocation, scheme: Scheme) -> World: ...
+    def execute(self, case: StateCase) -> Execution:
+        """Validate and run a state test's transaction. If it is valid, touch the coinbase."""
+        raise NotImplementedError
+
+    def load(self, accounts: Allocation, scheme: Scheme) -> Callable[[StateCase], Execution]:
+        """What executes the cases that start from these accounts, for an engine to prepare once."""
+        return self.execute
+
+    def open_chain(
+        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+    ) -> Chain:
+        raise NotImplementedError
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         """Decode, recover the signers and apply every rule that needs no state and no block."""
+        raise NotImplementedError

@@ -1,14 +1,67 @@
 """From the name given to `--engine` to an engine."""
 
+import os
+import re
+import sys
+from functools import cache
+from importlib import import_module
+from operator import attrgetter
+
 from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.engines.protocol import Engine
 
-
-class UnknownEngineError(LookupError):
-    pass
+_IMPORT_PATH = re.compile(r"([\w.]+):([\w.]+)")
 
 
-def engine_named(name: str) -> Engine:
+def engine_named(name: Engine | str | os.PathLike[str]) -> Engine:
+    """`built-in`, `py-evm`, `module:name` of an `Engine` or its class, or a client program."""
+    if isinstance(name, Engine):
+        return name
+    if not isinstance(name, str | os.PathLike):
+        raise UnknownEngineError(f"{name!r} is neither an Engine instance nor the name of one")
     if name == BUILT_IN.name:
         return BUILT_IN
-    raise UnknownEngineError(f"unknown engine {name!r}; the only one is {BUILT_IN.name}")
+    if name == "py-evm":
+        # By name, or mypyc would read all of py-evm at every build.
+        py_evm: Engine = import_module("ethfixtures.engines.pyevm.engine").PyEvmEngine()
+        return py_evm
+    if isinstance(name, str) and (parts := _IMPORT_PATH.fullmatch(name)):
+        return _imported(parts[1], parts[2])
+    return _client(_program(os.fspath(name)))
+
+
+def _imported(module: str, attribute: str) -> Engine:
+    # Last, so that it hides no installed package. It stays, for workers and for later imports.
+    if (here := os.getcwd()) not in sys.path:
+        sys.path.append(here)
+    try:
+        found = attrgetter(attribute)(import_module(module))
+        engine = found() if isinstance(found, type) and issubclass(found, Engine) else found
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise UnknownEngineError(f"cannot load engine {module}:{attribute}: {cause}") from error
+    if not isinstance(engine, Engine):
+        raise UnknownEngineError(f"{module}:{attribute} does not derive from ethfixtures.Engine")
+    return engine
+
+
+def _program(name: str) -> str:
+    from shutil import which
+
+    if found := which(name):
+        return os.path.abspath(found)
+    if os.path.isfile(name):
+        advice = f"write ./{name}" if os.access(name, os.X_OK) else "it is not executable"
+        raise UnknownEngineError(f"cannot run {name!r} as an engine: {advice}")
+    raise UnknownEngineError(
+        f"unknown engine {name!r}: give built-in, py-evm, a client program, or module:name"
+    )
+
+
+@cache
+def _client(program: str) -> Engine:
+    """One for each program, so that its process serves every call."""
+    from ethfixtures.engines.client.engine import ClientEngine
+
+    return ClientEngine(program)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.registry import UnknownEngineError
+from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces

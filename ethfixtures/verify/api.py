@@ -19,7 +19,7 @@ def verify(
     fixture: BaseFixture,
     *,
     schemes: Iterable[Scheme | str] = (DEFAULT_SCHEME,),
-    engine: Engine = BUILT_IN,
+    engine: Engine | str = BUILT_IN,
     forks: Iterable[Fork] = (),
     any_reason: bool = False,
     config: Config | None = None,
@@ -44,7 +44,7 @@ def verify_state(
     subtest: Subtest,
     *,
     scheme: Scheme | str = DEFAULT_SCHEME,
-    engine: Engine = BUILT_IN,
+    engine: Engine | str = BUILT_IN,
     forks: Iterable[Fork] = (),
     any_reason: bool = False,
     tracer: Tracer | None = None,
@@ -59,14 +59,15 @@ def execute_state(
     subtest: Subtest,
     *,
     scheme: Scheme | str = DEFAULT_SCHEME,
-    engine: Engine = BUILT_IN,
+    engine: Engine | str = BUILT_IN,
     forks: Iterable[Fork] = (),
     tracer: Tracer | None = None,
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
     checker = state.checker(test, Options(engine=engine, forks=tuple(forks), tracer=tracer))
-    subject = checker.transaction(test.post[subtest.fork][subtest.index])
-    return checker.execute(subject, checker.fork(subtest.fork), Scheme(scheme))
+    expectation = test.post[subtest.fork][subtest.index]
+    subject = checker.transaction(expectation)
+    return checker.execute(expectation, subject, checker.fork(subtest.fork), Scheme(scheme))
 
 
 def check_error(

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from ethfixtures.chain.genesis import genesis_block
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.mainnet import FRONTIER
 from ethfixtures.models.account import Account
 from ethfixtures.models.genesis import BlockGenesisTest
 from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare
-from ethfixtures.verify.errors import UnsupportedCaseError
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Verdict
 from ethfixtures.wire.block import decode_block, encode_block

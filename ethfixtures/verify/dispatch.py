@@ -8,11 +8,12 @@ from functools import cache
 from importlib import import_module
 from typing import Protocol, cast
 
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.verify.errors import MalformedCaseError, UnsupportedCaseError
+from ethfixtures.verify.errors import MalformedCaseError
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status, Verdict
 
@@ -96,6 +97,9 @@ def _checker(fixture: BaseFixture, options: Options) -> Check:
         refusal = Verdict(status=Status.MALFORMED, reason=fixture.reason)
     elif isinstance(fixture, Unsupported):
         refusal = Verdict(status=Status.UNSUPPORTED, reason=fixture.reason)
+    elif not options.engine.runs(fixture.format):
+        reason = f"{options.engine.name} does not run {fixture.format} tests"
+        refusal = Verdict(status=Status.UNSUPPORTED, reason=reason)
     elif not (verifier := _verifier(fixture.format)).cases(fixture):
         refusal = Verdict(status=Status.MALFORMED, reason="the test holds no case")
     else:

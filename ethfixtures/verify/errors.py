@@ -3,7 +3,3 @@
 
 class MalformedCaseError(ValueError):
     """The test loads, but this case of it makes no sense."""
-
-
-class UnsupportedCaseError(Exception):
-    """The engine cannot run this case."""

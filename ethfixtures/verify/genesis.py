@@ -5,10 +5,11 @@ from collections.abc import Callable
 from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.forks.mainnet import FRONTIER
 from ethfixtures.models.genesis import GenesisTest
+from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare
 from ethfixtures.verify.options import Options
-from ethfixtures.verify.results import Case, Status, Verdict
+from ethfixtures.verify.results import Case, Verdict
 from ethfixtures.wire.block import encode_block
 from ethfixtures.wire.header import Header
 
@@ -20,13 +21,11 @@ def cases(test: GenesisTest) -> tuple[Case, ...]:
 
 
 def checker(test: GenesisTest, options: Options) -> Callable[[Case, Scheme], Verdict]:
-    return lambda case, scheme: _verify(test, scheme, options)
+    return lambda case, scheme: _verify(test, scheme)
 
 
-def _verify(test: GenesisTest, scheme: Scheme, options: Options) -> Verdict:
-    if reason := options.engine.objection(FRONTIER, scheme):
-        return Verdict(status=Status.UNSUPPORTED, reason=reason)
-    root = options.engine.load(test.alloc, scheme).root
+def _verify(test: GenesisTest, scheme: Scheme) -> Verdict:
+    root = open_database(test.alloc, scheme).root
     inputs = Header(
         parent_hash=test.parent_hash,
         coinbase=test.coinbase,

@@ -1,9 +1,10 @@
 """What a verifier is told besides the fixture."""
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
+from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.config import Config
@@ -11,7 +12,7 @@ from ethfixtures.models.config import Config
 
 @frozen(kw_only=True)
 class Options:
-    engine: Engine = BUILT_IN
+    engine: Engine = field(default=BUILT_IN, converter=engine_named)
     forks: tuple[Fork, ...] = ()  # Your own, which fixtures can then name.
     any_reason: bool = False  # An expected exception asks only for a rejection.
     config: Config | None = None  # The chain config of fixtures that carry none.

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.verify.claims import compare, compare_given, mismatch
 from ethfixtures.verify.results import Mismatch
-from ethfixtures.wire.receipt import Receipt, encode_receipt
+from ethfixtures.wire.receipt import Log, Receipt, encode_receipt, logs_hash
 
 
 def compare_receipt(
@@ -35,3 +37,21 @@ def compare_receipt(
         yield from compare_given(f"{claim}.logs[{index}].address", claimed.address, log.address)
         yield from compare_given(f"{claim}.logs[{index}].topics", claimed.topics, log.topics)
         yield from compare_given(f"{claim}.logs[{index}].data", claimed.data, log.data)
+
+
+def compare_bare_receipt(
+    expected: DecodedReceipt, known: Receipt, transaction_hash: bytes | None, found_logs: bytes
+) -> list[Mismatch]:
+    """For an engine that tells only its logs' hash. Status and gas can be held only to the RLP."""
+    mismatches: list[Mismatch] = []
+    if expected.logs is None:
+        expected = evolve(expected, bloom=None, rlp=None)
+    else:
+        logs = [Log(log.address or b"", log.topics or (), log.data or b"") for log in expected.logs]
+        mismatches += compare("receipt.logs", logs_hash(logs), found_logs)
+        known = known.replace(logs=tuple(logs))
+    gas, status = expected.cumulative_gas_used, expected.status
+    if gas is None or (status is None and known.state_root is None):
+        expected = evolve(expected, rlp=None)
+    claimed = known.replace(succeeded=bool(status), cumulative_gas_used=gas or 0)
+    return [*mismatches, *compare_receipt("receipt", expected, claimed, transaction_hash)]

@@ -2,10 +2,12 @@
 
 # Compiled by mypyc.
 
+from collections.abc import Callable
 from typing import Final, final
 
-from ethfixtures.chain.validity import signature_faults, stateless_faults
-from ethfixtures.engines.protocol import Execution, World
+from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.forks.configured import chain_id_of, configured
 from ethfixtures.forks.fork import Fork
@@ -13,13 +15,12 @@ from ethfixtures.forks.names import fork_named
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare, compare_accounts, compare_rejection
-from ethfixtures.verify.errors import UnsupportedCaseError
 from ethfixtures.verify.options import Options
-from ethfixtures.verify.receipts import compare_receipt
+from ethfixtures.verify.receipts import compare_bare_receipt, compare_receipt
 from ethfixtures.verify.results import Case, Mismatch, Verdict
 from ethfixtures.verify.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.wire.hashing import keccak
-from ethfixtures.wire.receipt import Receipt, logs_hash
+from ethfixtures.wire.receipt import Receipt
 
 STORES_STATE: Final = True
 
@@ -45,20 +46,20 @@ class StateChecker:
         self.options: Final = options
         self.config: Final = test.config or options.config
         self.chain_id: Final = chain_id_of(self.config)
-        self._worlds: Final[dict[Scheme, World]] = {}
+        self._loaded: Final[dict[Scheme, Callable[[StateCase], Execution]]] = {}
         self._transactions: Final[dict[object, CaseTransaction]] = {}
 
     def __call__(self, case: Case, scheme: Scheme) -> Verdict:
         expectation = self.test.post[case.fork][case.index or 0]
         fork = self.fork(case.fork)
         subject = self.transaction(expectation)
-        execution = self.execute(subject, fork, scheme)
+        execution = self.execute(expectation, subject, fork, scheme)
         world = execution.world
         root = world.root
 
         mismatches = list(exception_mismatches(expectation, execution, self.options.any_reason))
         mismatches += compare("hash", expectation.state_root, root)
-        mismatches += compare("logs", expectation.logs_hash, logs_hash(execution.logs))
+        mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
         mismatches += subject.mismatches
         if expectation.state is not None and not world.holds(expectation.state):
             mismatches += compare_accounts("state", expectation.state, world.accounts())
@@ -81,12 +82,6 @@ class StateChecker:
             self._transactions[key] = subject
         return subject
 
-    def world(self, scheme: Scheme) -> World:
-        world = self._worlds.get(scheme)
-        if world is None:
-            world = self._worlds[scheme] = self.options.engine.load(self.test.pre, scheme)
-        return world
-
     def block(self, fork: Fork) -> BlockEnvironment:
         env = self.test.env
         base_fee = _DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
@@ -108,17 +103,27 @@ class StateChecker:
         stated = self.test.env.block_hashes
         return stated[number] if stated and number in stated else keccak(str(number).encode())
 
-    def execute(self, subject: CaseTransaction, fork: Fork, scheme: Scheme) -> Execution:
-        if objection := self.options.engine.objection(fork, scheme):
+    def execute(
+        self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme
+    ) -> Execution:
+        engine = self.options.engine
+        if objection := engine.objection(fork, scheme):
             raise UnsupportedCaseError(objection)
-        world, transaction, sender = self.world(scheme), subject.transaction, subject.sender
-        faults = list(subject.undecodable)
-        if subject.is_signed and not faults:
-            faults = signature_faults(transaction, sender, fork, self.chain_id)
-        if faults or sender is None:
-            faults += stateless_faults(transaction, fork, transaction.max_priority_fee_per_gas)
-            return Execution(world=world, rejected=True, reasons=frozenset(faults))
-        return world.apply(transaction, sender, self.block(fork), fork, self.options.tracer)
+        run = self._loaded.get(scheme)
+        if run is None:
+            run = self._loaded[scheme] = engine.load(self.test.pre, scheme)
+        return run(
+            StateCase(
+                self.test,
+                expectation,
+                fork,
+                self.block(fork),
+                subject.transaction,
+                subject.sender,
+                subject.undecodable,
+                self.options.tracer,
+            )
+        )
 
 
 def checker(test: StateTest, options: Options) -> StateChecker:
@@ -153,4 +158,7 @@ def _receipt_mismatches(
     )
     encoded = expectation.transaction_bytes
     transaction_hash = keccak(encoded) if encoded else None
+    if execution.bare_logs_hash is not None:
+        logs = execution.bare_logs_hash
+        return compare_bare_receipt(expectation.receipt, receipt, transaction_hash, logs)
     return list(compare_receipt("receipt", expectation.receipt, receipt, transaction_hash))

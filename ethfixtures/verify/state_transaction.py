@@ -37,13 +37,11 @@ class CaseTransaction:
         self,
         transaction: Transaction,
         sender: bytes | None,
-        is_signed: bool,
         undecodable: frozenset[Rejection],
         mismatches: list[Mismatch],
     ) -> None:
         self.transaction: Final = transaction
         self.sender: Final = sender
-        self.is_signed: Final = is_signed
         self.undecodable: Final = undecodable
         self.mismatches: Final = mismatches
 
@@ -60,7 +58,7 @@ def case_transaction(
         elif template.sender is None:
             raise MalformedCaseError("the case has no txbytes, secretKey or sender")
         sender = key_holder or template.sender
-        return CaseTransaction(described, sender, False, frozenset(), mismatches)
+        return CaseTransaction(described, sender, frozenset(), mismatches)
 
     undecodable: frozenset[Rejection] = frozenset()
     try:
@@ -78,7 +76,7 @@ def case_transaction(
         mismatches += compare_given("transaction.secretKey", key_holder, signer)
     elif key_holder is not None:
         mismatches += compare_given("transaction.sender", template.sender, key_holder)
-    return CaseTransaction(transaction, signer, True, undecodable, mismatches)
+    return CaseTransaction(transaction, signer, undecodable, mismatches)
 
 
 _TOO_WIDE: Final = frozenset(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Judgement
 from ethfixtures.forks.configured import chain_id_of, configured
 from ethfixtures.forks.names import fork_named
@@ -10,7 +11,6 @@ from ethfixtures.models.transaction import TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare, compare_given, compare_rejection
 from ethfixtures.verify.dispatch import Check
-from ethfixtures.verify.errors import UnsupportedCaseError
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Mismatch, Verdict
 

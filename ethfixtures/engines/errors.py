@@ -1,0 +1,13 @@
+"""Why an engine gives no outcome."""
+
+
+class UnsupportedCaseError(Exception):
+    """The engine cannot run this case."""
+
+
+class UnknownEngineError(LookupError):
+    """The name given for an engine leads to none that can be used."""
+
+
+class ClientError(RuntimeError):
+    """A client crashed, fell silent, or gave an answer that cannot be trusted."""
