@@ -6,6 +6,7 @@ OUT_OF_GAS: Final = "out of gas"
 GAS_OVERFLOW: Final = "gas uint64 overflow"
 WRITE_PROTECTION: Final = "write protection"
 REVERTED: Final = "execution reverted"
+INVALID_OPCODE: Final = "invalid opcode"
 
 
 class HaltError(Exception):

@@ -3,10 +3,10 @@
 from attrs import evolve
 
 from ethfixtures.evm.frame import CREATE, Frame
-from ethfixtures.evm.halts import FaultError, HaltError
+from ethfixtures.evm.halts import INVALID_OPCODE, FaultError, HaltError
 from ethfixtures.evm.interpreter import run
 from ethfixtures.evm.program import Program
-from ethfixtures.evm.tracing import Exit, Step, Tracer
+from ethfixtures.evm.tracing import Exit, Step, Tracer, opcode_name
 
 _SELFDESTRUCT = 0xFF
 
@@ -27,6 +27,8 @@ def step(frame: Frame, program: Program, tracer: Tracer) -> None:
     # geth prints the refund after pricing, so SSTORE's step already shows its own.
     priced = evolve(before, gas_cost=cost, refund=frame.machine.state.refund)
     error = frame.error if halt is None else str(halt)
+    if error == INVALID_OPCODE:
+        error = f"{error}: {opcode_name(before.opcode)}"
     if halt is None or isinstance(halt, FaultError):
         tracer.record(priced)
         if error:

@@ -6,7 +6,7 @@ from typing import Final, final
 
 from ethfixtures.evm import words
 from ethfixtures.evm.frame import Frame, memory_end
-from ethfixtures.evm.halts import REVERTED, WRITE_PROTECTION, FaultError
+from ethfixtures.evm.halts import INVALID_OPCODE, REVERTED, WRITE_PROTECTION, FaultError
 from ethfixtures.evm.words import padded_slice, to_word, word_count
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Log
@@ -109,7 +109,7 @@ def _pop_output(frame: Frame) -> bytes:
 
 
 def invalid(frame: Frame) -> None:
-    raise FaultError("invalid opcode")
+    raise FaultError(INVALID_OPCODE)
 
 
 @final

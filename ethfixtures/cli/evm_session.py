@@ -1,0 +1,142 @@
+"""What `ethfixtures-evm` does once its flags are read."""
+
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+import msgspec
+from attrs import define, field
+
+from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
+from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
+from ethfixtures.state.dump import state_dump
+from ethfixtures.suite.loading import load_source
+from ethfixtures.suite.reports.wording import printable
+from ethfixtures.suite.sources import find_sources
+from ethfixtures.verify.dispatch import cases, runner
+from ethfixtures.verify.options import Options
+from ethfixtures.verify.results import Case, Result, Status
+from ethfixtures.verify.witness import Witness
+
+
+class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """One result, with geth's keys in geth's order."""
+
+    name: str
+    passed: bool = msgspec.field(name="pass")
+    state_root: str | None = msgspec.field(default=None, name="stateRoot")
+    fork: str
+    error: str = ""
+    state: dict[str, object] | None = None
+
+
+@define(kw_only=True)
+class Session:
+    is_state: bool
+    pattern: re.Pattern[str]
+    fork: str
+    index: int | None
+    shown: TraceFormat | None  # None for no trace.
+    dump: bool
+    human: bool
+    one_by_one: bool
+    _exit_code: int = field(default=0, init=False)
+
+    def run(self, paths: Sequence[str]) -> int:
+        """Give the exit code. With no paths, take them from standard input up to an empty line."""
+        if paths:
+            self._report(paths)
+            return self._exit_code
+        while path := sys.stdin.buffer.readline().rstrip(b"\r\n"):
+            earlier, self._exit_code = self._exit_code, 0
+            entries = self._report([os.fsdecode(path)])
+            # goevmlab waits for each file's root, or else for the end of the process.
+            if self.is_state and self._exit_code and not any(each.state_root for each in entries):
+                break
+            self._exit_code |= earlier
+        return self._exit_code
+
+    def _report(self, paths: Iterable[str]) -> list[Entry]:
+        entries = []
+        for source in (source for path in paths for source in find_sources(path)):
+            for fixture in load_source(source, lambda name: bool(self.pattern.search(name))):
+                for entry in self._entries(fixture):
+                    entries.append(entry)
+                    if self.one_by_one:
+                        self._print([entry])
+        if not entries:
+            _remark("no test is selected")
+        if not self.one_by_one:
+            self._print(entries)
+        return entries
+
+    def _entries(self, fixture: BaseFixture) -> Iterator[Entry]:
+        if refusal := self._refusal(fixture):
+            self._exit_code = 1
+            _remark(printable(": ".join(filter(None, (fixture.path, fixture.name, refusal)))))
+            yield Entry(name=fixture.name or fixture.path, passed=False, fork="", error=refusal)
+            return
+        tracer = None if self.shown is None else TraceWriter(_write_error, self.shown)
+        options = Options(any_reason=True, tracer=tracer)
+        run = runner(fixture, options)
+        for case in filter(self._wants, cases(fixture)):
+            if self.dump:
+                witness = Witness(options)
+                entry = self._entry(witness.watch(fixture, case))
+                state = witness.final_state()
+                entry.state = None if state is None else state_dump(state.accounts())
+                yield entry
+            else:
+                yield self._entry(run(case, None))
+
+    def _refusal(self, fixture: BaseFixture) -> str:
+        if isinstance(fixture, Malformed | Unsupported):
+            return fixture.reason
+        if fixture.format in (("state",) if self.is_state else ("blockchain", "engine")):
+            return ""
+        return f"its format is {fixture.format}, not {'state' if self.is_state else 'blockchain'}"
+
+    def _wants(self, case: Case) -> bool:
+        return self.fork in ("", case.fork) and self.index in (None, case.index or 0)
+
+    def _entry(self, result: Result) -> Entry:
+        passed = result.status is Status.PASS
+        entry = Entry(name=result.name, passed=passed, fork=result.fork, error=result.reason)
+        if result.state_root is not None and (passed or self.is_state):
+            entry.state_root = f"0x{result.state_root.hex()}"
+        if self.is_state and entry.state_root:
+            _remark(f'{{"stateRoot": "{entry.state_root}"}}')
+        elif not passed and (not self.is_state or result.status is not Status.UNSUPPORTED):
+            self._exit_code = 1
+            _remark(printable(f"test {result.name}: {result.reason}"))
+        return entry
+
+    def _print(self, entries: Sequence[Entry]) -> None:
+        sys.stderr.buffer.flush()
+        if not self.human:
+            click.echo(_json(entries))
+            return
+        for entry in entries:
+            status = click.style("PASS", "green") if entry.passed else click.style("FAIL", "red")
+            fault = "" if entry.passed else f", err={entry.error}, fork={entry.fork}"
+            click.echo(f"[{status}] {printable(entry.name + fault)}")
+            if entry.state is not None:
+                click.echo(_json(entry.state))
+        passes = sum(entry.passed for entry in entries)
+        click.echo(f"--\n{passes} tests passed, {len(entries) - passes} tests failed.")
+
+
+def _json(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=2)
+
+
+def _write_error(text: str) -> None:
+    """Past the text layer, which would flush each line of a trace by itself."""
+    sys.stderr.buffer.write(text.encode())
+
+
+def _remark(line: str) -> None:
+    _write_error(f"{line}\n")
+    sys.stderr.buffer.flush()
