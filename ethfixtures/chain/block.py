@@ -8,6 +8,7 @@ from ethfixtures.chain.consensus.protocol import ConsensusEngine
 from ethfixtures.chain.dao import drain_dao
 from ethfixtures.chain.faults import Fault, wrong
 from ethfixtures.chain.link import Link, RecentHashes
+from ethfixtures.chain.probe import FINISHED, tracer_at
 from ethfixtures.chain.system import call_opening_contracts, gather_requests, requests_hash
 from ethfixtures.chain.transaction import apply_transaction
 from ethfixtures.evm.environment import BlockEnvironment
@@ -80,6 +81,8 @@ def execute_block(
         outcome.faults += faults
     if not outcome.faults:
         outcome.state_root = state.commit()
+        if tracer is not None:
+            tracer_at(FINISHED, state, tracer)
     return outcome
 
 
@@ -138,11 +141,12 @@ def _run_transactions(
     has_status = fork.receipts_have_status
     for index, transaction in enumerate(block.transactions):
         sender = senders[index]
+        own_tracer = None if tracer is None else tracer_at(index, state, tracer)
         if sender is None:
             return
         gas_left = environment.gas_limit - outcome.gas_used
         result = apply_transaction(
-            state, transaction, sender, environment, fork, gas_left, blobs_left, tracer
+            state, transaction, sender, environment, fork, gas_left, blobs_left, own_tracer
         )
         if result.reasons:
             outcome.faults.append(Fault(result.reasons, "is invalid", index))
@@ -158,3 +162,5 @@ def _run_transactions(
                 state_root=None if has_status else state.commit(),
             )
         )
+    if tracer is not None:
+        tracer_at(len(senders), state, tracer)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _BAR_DELAY = 0.5  # A shorter run does not pay for importing the bar.
 _LINE_INTERVAL = 10.0
 _MOST_EXPLAINED = 100
+_MOST_TRACES = 10
 
 
 def progress_bar(**settings: Any) -> "tqdm[NoReturn]":
@@ -41,6 +42,7 @@ class Console:
         self._began = self._last_line = monotonic()
         self._bar: tqdm[NoReturn] | None = None
         self._failures = 0
+        self._traces = 0
 
     def add(self, results: Sequence[Result]) -> None:
         if self._verbosity < 0:
@@ -76,7 +78,9 @@ class Console:
         head = f"{click.style(result.status, 'red', bold=True)} {title(result)}"
         if self._failures > _MOST_EXPLAINED and not self._verbosity:
             return head
-        return "\n  ".join((head, *details(result, self._flags)))
+        self._traces += bool(result.diagnosis and result.diagnosis.trace)
+        with_trace = self._traces <= _MOST_TRACES or self._verbosity > 0
+        return "\n  ".join((head, *details(result, self._flags, with_trace=with_trace)))
 
     def _show_progress(self) -> None:
         now, done, found = monotonic(), self._run.files_done, self._run.files_found

@@ -9,6 +9,7 @@ import click
 COMMANDS = {
     "run": "run",
     "list": "listing",
+    "trace": "trace",
     "fetch": "fetch",
 }
 

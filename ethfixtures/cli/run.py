@@ -20,6 +20,7 @@ from ethfixtures.cli.options import (
     wrong_call,
 )
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
 from ethfixtures.suite.matcher import Matcher
 from ethfixtures.suite.matcher_file import rules_of
@@ -57,6 +58,14 @@ class Report(Protocol):
     help="The limit for one case.",
 )
 @click.option("-x", "--fail-fast", is_flag=True, help="Stop at the first failure.")
+@click.option(
+    "--diagnose",
+    type=click.IntRange(0),
+    default=DEFAULT_DIAGNOSES,
+    show_default=True,
+    metavar="N",
+    help="Give changes and traces for up to N failures.",
+)
 @click.option("--report", metavar="FILE", help="Write a JSON line for each result; - for stdout.")
 @click.option("--junit", metavar="FILE", help="Write JUnit XML.")
 @click.option("--html", metavar="FILE", help="Write a self-contained web page.")
@@ -72,6 +81,7 @@ def command(
     dask: str | None,
     timeout: float,
     fail_fast: bool,
+    diagnose: int,
     report: str | None,
     junit: str | None,
     html: str | None,
@@ -90,6 +100,7 @@ def command(
             selection=target.selection,
             schemes=schemes,
             options=options,
+            diagnoses=diagnose if outputs or not quiet else 0,
             timeout=timeout,
         )
         _refuse_to_overwrite(outputs, target.paths)
@@ -120,6 +131,8 @@ def command(
 def _notes(run: Run, tally: Tally, *, interrupted: bool) -> Iterator[str]:
     if tally.unchecked:
         yield f"{tally.unchecked:,} results have unchecked fields, which -v and --report name"
+    if run.undiagnosed:
+        yield f"{run.undiagnosed:,} failures have no changes or trace; their rerun gives both"
     if not run.complete:
         yield (
             "interrupted: the run is not complete"

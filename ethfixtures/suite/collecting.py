@@ -16,6 +16,7 @@ import pytest
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.groups import is_group
@@ -55,6 +56,7 @@ class Collection:
         self._roots = [Path(os.path.abspath(root)) for root in roots]
         self._reader: _Reader | None = None
         self._items_left = 0
+        self.allowance = Allowance(DEFAULT_DIAGNOSES)
 
     def _job(self, config: pytest.Config) -> Job:
         def setting(name: str) -> Any:
@@ -198,6 +200,8 @@ class FixtureCase(pytest.Item):
         self.record(result)
         if result.status is Status.KNOWN_FAILURE:
             pytest.xfail(printable(result.reason))
+        if self.collection.allowance.covers(result):
+            result = self.collection.allowance.diagnosed(examination, result)
         if result.status is not Status.PASS:
             lines = (f"{result.status} {title(result)}", *details(result, self.collection.flags))
             pytest.fail("\n".join(lines), pytrace=False)

@@ -36,8 +36,8 @@ class Examination:
         self.rulings = rulings
         self.schemes = schemes_of(fixture, job.schemes)
         self._short = job.selection.short
-        self._options = job.options if config is None else evolve(job.options, config=config)
-        self._run = runner(fixture, self._options)
+        self.options = job.options if config is None else evolve(job.options, config=config)
+        self._run = runner(fixture, self.options)
 
     def skip_reason(self, case: Case) -> str | None:
         return self.rulings.skip_reason(self.fixture.name, case, short=self._short)

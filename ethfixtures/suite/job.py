@@ -36,6 +36,7 @@ class Job:
     selection: Selection = EVERYTHING
     schemes: tuple[Scheme, ...] = field(default=(DEFAULT_SCHEME,), converter=schemes_named)
     options: Options = DEFAULT_OPTIONS
+    diagnoses: int = 0  # For how many failures.
     timeout: float = field(
         default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
     )

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
 from ethfixtures.suite.matcher import Matcher
@@ -38,8 +39,10 @@ class Run:
         self._used: set[Rule] = set()
         self._unmet_ids = set(job.selection.ids)
         self._empty = True
+        self._allowance = Allowance(job.diagnoses)
         self.files_found = 0
         self.files_done = 0
+        self.undiagnosed = 0  # Failures that came after the allowance was spent.
         self.complete = False
 
     def batches(
@@ -49,6 +52,7 @@ class Run:
         with closing(self._batches(_cores() if jobs is None else jobs, executor)) as batches:
             for batch in batches:
                 self._note(batch)
+                self._trim(batch.results)
                 if fail_fast:
                     for count, result in enumerate(batch.results, 1):
                         if result.status not in ACCEPTED:
@@ -87,6 +91,13 @@ class Run:
                 self.files_found += 1
                 yield piece
 
+    def _trim(self, results: list[Result]) -> None:
+        """Each worker has a whole allowance, so all their diagnoses are held against one more."""
+        for at, result in enumerate(results if self._job.diagnoses else ()):
+            if result.mismatches and is_diagnosable(result):
+                results[at] = self._allowance.trimmed(result)
+                self.undiagnosed += results[at].diagnosis is None
+
     def _note(self, batch: Batch) -> None:
         self.files_done += batch.files
         self._empty &= not batch.results
@@ -112,6 +123,7 @@ def run(
     jobs: int | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     fail_fast: bool = False,
+    diagnose: int = 0,
     on_result: Callable[[Result], object] | None = None,
 ) -> list[Result]:
     """Verify every selected case under the paths, and give the results in order of id.
@@ -119,12 +131,14 @@ def run(
     The cases run in `jobs` worker processes (one for each core by default), or on the `executor`,
     of which `jobs` then says how many workers to keep busy. `on_result` is given each result as it
     comes, and none is then kept. An empty run, or a rule or id that matches nothing, warns.
+    Up to `diagnose` failures get a `diagnosis`.
     """
     job = Job(
         rules=rules_of(matcher or Matcher(), options),
         selection=selection,
         schemes=schemes,
         options=options,
+        diagnoses=diagnose,
         timeout=timeout,
     )
     results: list[Result] = []

@@ -18,6 +18,7 @@ from typing import NamedTuple, NoReturn
 
 import msgspec
 
+from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.job import Batch, Job, Task
 from ethfixtures.suite.rules import Rule
@@ -32,6 +33,10 @@ PAGE = Struct("qqd")
 LOADING = -1
 
 _LARGEST_BATCH = 2000
+
+# A diagnosis runs its case again several times, once traced. That must not make it a timeout.
+_DIAGNOSIS_SECONDS = 60
+_DIAGNOSIS_RUNS = 20
 
 # An engine may give its root as a subclass of bytes, such as HexBytes.
 _encode = msgspec.msgpack.Encoder(enc_hook=bytes).encode
@@ -64,6 +69,7 @@ class _Service:
         self._positions = {rule: at for at, rule in enumerate(job.rules) if not rule.default}
         self._used: set[Rule] = set()
         self._results: list[Result] = []
+        self._allowance = Allowance(job.diagnoses)
         self._files = 0
         self._in_case = False
         self._due = False
@@ -89,9 +95,14 @@ class _Service:
                 if casualties and (lost := casualties.get((at, step))) and step >= first_step:
                     self._results.append(examination.unfinished(case, scheme, *lost))
                 elif step >= first_step:
-                    mark(page, at, step, monotonic())
+                    began = monotonic()
+                    mark(page, at, step, began)
                     self._in_case = True
                     result = examination.result(case, scheme)
+                    if result.mismatches and self._allowance.covers(result):
+                        grace = _DIAGNOSIS_SECONDS + _DIAGNOSIS_RUNS * (monotonic() - began)
+                        mark(page, at, step, monotonic() + grace)
+                        result = self._allowance.diagnosed(examination, result)
                     self._in_case = False
                     mark(page, at, LOADING)
                     self._results.append(result)

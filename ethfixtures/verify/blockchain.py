@@ -52,7 +52,7 @@ def verify_blockchain(
     for index, claimed in enumerate(test.blocks):
         where = f"blocks[{index}]"
         result = chain.import_block(claimed.rlp, options.tracer)
-        block = result.block or _decode(claimed.rlp)
+        block = result.block or decoded_block(claimed.rlp)
         mismatches += _compare_fate(where, claimed, test.network, result, options)
         mismatches += _compare_contents(where, claimed, block, result, settings)
         if result.rejected != (claimed.header is None):
@@ -77,7 +77,7 @@ def _seal_objection(seal_engine: str | None) -> Verdict | None:
     return Verdict(status=Status.UNSUPPORTED, reason=reason) if reason else None
 
 
-def _decode(raw: bytes) -> Block | None:
+def decoded_block(raw: bytes) -> Block | None:
     try:
         return decode_block(raw)
     except DecodeError:

@@ -47,6 +47,19 @@ class Verdict:
 
 
 @frozen(kw_only=True)
+class Diagnosis:
+    """An `Explanation` as the text that reports show."""
+
+    block: int | None = None
+    transaction: int | None = None
+    remarks: tuple[str, ...] = ()
+    differences: tuple[Mismatch, ...] = ()
+    changes: tuple[str, ...] = ()  # Left out where accounts are known to differ.
+    trace: tuple[str, ...] = ()  # JSON lines.
+    untraced: bool = False
+
+
+@frozen(kw_only=True)
 class Result:
     """The outcome of one case under one storage variant."""
 
@@ -61,6 +74,7 @@ class Result:
     mismatches: tuple[Mismatch, ...] = ()
     state_root: bytes | None = None
     unchecked: tuple[str, ...] = ()  # JSON paths of the fixture's fields that we do not know.
+    diagnosis: Diagnosis | None = None  # Only a run gives one, to its first failures.
 
     @property
     def id(self) -> str:

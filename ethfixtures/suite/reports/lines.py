@@ -5,11 +5,21 @@ from typing import IO
 
 import msgspec
 
-from ethfixtures.suite.reports.wording import ACCEPTED, rerun_command
+from ethfixtures.suite.reports.wording import ACCEPTED, rerun_command, trace_command
 from ethfixtures.verify.results import Mismatch, Result, Status
 
 VERSION = 1
 """Goes up when a key changes its meaning or goes; not for a new key."""
+
+
+class _Diagnosis(msgspec.Struct):
+    block: int | None
+    transaction: int | None
+    remarks: tuple[str, ...]
+    differences: tuple[Mismatch, ...]
+    changes: tuple[str, ...]
+    trace: list[msgspec.Raw]
+    trace_command: str
 
 
 class _Line(msgspec.Struct, omit_defaults=True, gc=False):
@@ -27,6 +37,7 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     mismatches: tuple[Mismatch, ...] = ()
     unchecked: tuple[str, ...] = ()
     rerun: str = ""
+    diagnosis: _Diagnosis | None = None
 
 
 class _Outcome(msgspec.Struct):
@@ -66,6 +77,20 @@ class LinesReport:
             result.mismatches,
             result.unchecked,
             "" if result.status in ACCEPTED else rerun_command(result, self._flags),
+            self._diagnosis(result),
+        )
+
+    def _diagnosis(self, result: Result) -> _Diagnosis | None:
+        if (found := result.diagnosis) is None:
+            return None
+        return _Diagnosis(
+            found.block,
+            found.transaction,
+            found.remarks,
+            found.differences,
+            found.changes,
+            list(map(msgspec.Raw, found.trace)),
+            trace_command(result, self._flags) if found.trace or found.untraced else "",
         )
 
 

@@ -18,6 +18,7 @@ class _Failure(NamedTuple):
     title: str
     status: Status
     lines: list[str]
+    trace: tuple[str, ...]
 
 
 class _Cell:
@@ -51,8 +52,9 @@ class PageReport:
             if result.status not in ACCEPTED:
                 self._failures += 1
                 if self._failures <= MOST_DETAILS:
-                    lines = details(result, self._flags)
-                    cell.failures.append(_Failure(title(result), result.status, lines))
+                    lines = details(result, self._flags, with_trace=False)
+                    trace = result.diagnosis.trace if result.diagnosis else ()
+                    cell.failures.append(_Failure(title(result), result.status, lines, trace))
             elif result.status is not Status.PASS:
                 self._excuses[result.status, result.reason] += 1
 

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verify.results import Diagnosis, Result, Status
 
 ACCEPTED = frozenset((Status.PASS, Status.KNOWN_FAILURE, Status.SKIP))
 """The statuses that do not fail a run."""
@@ -24,8 +24,26 @@ def title(result: Result) -> str:
 
 def rerun_command(result: Result, flags: Sequence[str] = ()) -> str:
     """A shell command that runs this one result again. `flags` are those that shaped the run."""
+    return _command("run", result, flags)
+
+
+def trace_command(result: Result, flags: Sequence[str] = ()) -> str:
+    """A shell command that prints the trace which the result's diagnosis is about."""
+    words = list(flags)
+    if "--timeout" in words:
+        at = words.index("--timeout")
+        del words[at : at + 2]
+    diagnosis = result.diagnosis or Diagnosis()
+    if diagnosis.block is not None:
+        words += ["--block", str(diagnosis.block)]
+        if diagnosis.transaction is not None:
+            words += ["--transaction", str(diagnosis.transaction)]
+    return _command("trace", result, words)
+
+
+def _command(name: str, result: Result, flags: Sequence[str]) -> str:
     schemes = ("--schemes", result.scheme) if result.scheme else ()
-    return " ".join(map(_quoted, ("ethfixtures", "run", "--id", result.id, *schemes, *flags)))
+    return " ".join(map(_quoted, ("ethfixtures", name, "--id", result.id, *schemes, *flags)))
 
 
 def _quoted(word: str) -> str:
@@ -36,13 +54,22 @@ def _quoted(word: str) -> str:
     return f"$'{''.join(escaped)}'"
 
 
-def details(result: Result, flags: Sequence[str] = ()) -> list[str]:
+def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = True) -> list[str]:
     """The lines that explain a result that did not pass."""
-    shown = [str(mismatch) for mismatch in result.mismatches[:_MOST_MISMATCHES]]
+    diagnosis = result.diagnosis or Diagnosis()
+    mismatches = result.mismatches + diagnosis.differences
+    shown = [str(mismatch) for mismatch in mismatches[:_MOST_MISMATCHES]]
     lines = [] if shown and result.reason.startswith(shown[0]) else result.reason.splitlines()
     lines += shown
-    if others := len(result.mismatches) - len(shown):
+    if others := len(mismatches) - len(shown):
         lines.append(f"and {others} more mismatches")
     if result.unchecked:
         lines.append(f"unchecked fields: {', '.join(result.unchecked)}")
+    lines += diagnosis.remarks
+    if diagnosis.changes:
+        lines += ["the transaction changed:", *(f"  {change}" for change in diagnosis.changes)]
+    if diagnosis.trace and with_trace:
+        lines += ["trace:", *diagnosis.trace]
+    elif diagnosis.trace or diagnosis.untraced:
+        lines.append(f"for the trace: {trace_command(result, flags)}")
     return [*map(printable, lines), f"rerun: {rerun_command(result, flags)}"]

@@ -1,0 +1,80 @@
+"""`ethfixtures trace`."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+
+import click
+
+from ethfixtures.chain.probe import Probe
+from ethfixtures.cli.options import (
+    Target,
+    engine_options,
+    matcher_options,
+    scheme_options,
+    target_options,
+)
+from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
+from ethfixtures.evm.tracing import Tracer
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.examining import Examination, selected
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.job import Job
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.reports.wording import printable, title
+from ethfixtures.verify.options import Options
+from ethfixtures.verify.replay import Replay
+from ethfixtures.verify.results import Case, Status
+
+
+@click.command("trace")
+@target_options
+@matcher_options
+@scheme_options
+@engine_options
+@click.option("--block", type=click.IntRange(0), metavar="N", help="Only the Nth block, from 0.")
+@click.option(
+    "--transaction", type=click.IntRange(0), metavar="N", help="Only its Nth transaction, from 0."
+)
+@click.option("--memory", is_flag=True, help="Show memory in each step.")
+@click.option("--return-data", is_flag=True, help="Show return data in each step.")
+def command(
+    *,
+    target: Target,
+    matcher: Matcher,
+    schemes: tuple[Scheme, ...],
+    options: Options,
+    block: int | None,
+    transaction: int | None,
+    memory: bool,
+    return_data: bool,
+) -> None:
+    """Print the JSON trace of one case, of any length, and its status on standard error.
+
+    Exits 0 if the case ran, whether it passed or failed.
+    """
+    if not options.engine.traces:
+        raise click.UsageError(f"{printable(options.engine.name)} has no tracer")
+    if transaction is not None and block is None:
+        raise click.UsageError("--transaction needs --block")
+    job = Job(rules=rules_of(matcher, options), selection=target.selection, options=options)
+    found = list(islice(_cases(target, job), 2))
+    if len(found) != 1 or len(schemes) != 1:
+        raise click.UsageError("select exactly one case; `ethfixtures list` prints their ids")
+    [(examination, case)] = found
+    replay = Replay(examination.fixture, case, schemes[0], examination.options)
+    if block is not None and block >= len(replay.blocks):
+        raise click.UsageError(f"--block {block}: the case has {len(replay.blocks)} blocks")
+    shown = TraceFormat(memory=memory, return_data=return_data)
+    tracer: Tracer = TraceWriter(sys.stdout.write, shown)
+    result, _ = replay.run(tracer if transaction is None else Probe(transaction, tracer), block)
+    sys.stdout.flush()  # Into a closed pipe this raises again, and click leaves quietly.
+    reason = f": {printable(result.reason)}" if result.reason else ""
+    click.echo(f"{result.status} {title(result)}{reason}", err=True)
+    sys.exit(result.status not in (Status.PASS, Status.FAIL))
+
+
+def _cases(target: Target, job: Job) -> Iterator[tuple[Examination, Case]]:
+    for piece in find_pieces(target.paths, job, set()):
+        yield from selected(piece, job, set())
