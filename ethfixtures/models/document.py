@@ -69,8 +69,10 @@ def _explain(view: memoryview, error: ValueError) -> str:
     if "truncated" in str(error):
         return f"the JSON is truncated: it ends after {len(view):,} bytes"
     if found := re.fullmatch(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)", str(error)):
-        line = 1 + sum(1 for _ in re.finditer(b"\n", view[: int(found[2])]))
-        return f"invalid JSON on line {line}: {found[1]}"
+        at = int(found[2])
+        line = 1 + sum(1 for _ in re.finditer(b"\n", view[:at]))
+        near = str(view[at : at + 12], "utf-8", "replace")
+        return f"invalid JSON on line {line}, at {near!r}: {found[1]}"
     return f"invalid JSON: {error}"
 
 

@@ -21,6 +21,7 @@ from ethfixtures.models.layout import (
     Word,
 )
 from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.state import Environment
 
 
 @frozen
@@ -76,22 +77,13 @@ class NewPayload:
 
 
 @frozen(kw_only=True)
-class GenesisEnvironment:
+class GenesisEnvironment(Environment):
     """The inputs of a genesis header, in groups that do not hold the header itself."""
 
-    coinbase: Annotated[Address, Key("currentCoinbase")]
-    gas_limit: Annotated[Word, Key("currentGasLimit")]
-    number: Annotated[Word, Key("currentNumber")]
-    timestamp: Annotated[Word, Key("currentTimestamp")]
-    random: Annotated[Word | None, Key("currentRandom")] = None
-    difficulty: Annotated[Word | None, Key("currentDifficulty")] = None
-    base_fee: Annotated[Word | None, Key("currentBaseFee")] = None
-    excess_blob_gas: Annotated[Word | None, Key("currentExcessBlobGas")] = None
     blob_gas_used: Annotated[Word | None, Key("currentBlobGasUsed")] = None
     uncles_hash: Annotated[Hash32 | None, Key("parentUncleHash")] = None
     parent_beacon_root: Annotated[Hash32 | None, Key("parentBeaconBlockRoot")] = None
     extra_data: bytes | None = None
-    block_hashes: Mapping[int, Hash32] | None = None
     uncles: Annotated[tuple[Hash32, ...] | None, Key("ommers")] = None
     withdrawals: tuple[DecodedWithdrawal, ...] | None = None
 

@@ -45,6 +45,9 @@ def quantity(value: object, _: object = None) -> int:
         return number
     if isinstance(value, int) and not isinstance(value, bool) and value >= 0:
         return value
+    # Some tools write 1 as 1.0. From 2**53 on, such a number may already have been rounded.
+    if isinstance(value, float) and 0 <= value < 2.0**53 and value.is_integer():
+        return int(value)
     raise unexpected("a whole number that is not negative", value)
 
 

@@ -85,7 +85,7 @@ class Expectation:
     logs_hash: Annotated[Hash32, Key("logs")]
     receipt: DecodedReceipt | None = None
     transaction_bytes: Annotated[bytes | None, Key("txbytes")] = None
-    indexes: Annotated[Indexes, REPEATED] = Indexes()
+    indexes: Indexes = Indexes()
     state: Allocation | None = None
     exception: Annotated[ExceptionName, Key("expectException")] = None
 

@@ -35,20 +35,10 @@ class _Member(NamedTuple):
 def archive_sources(archive: str, skip: Callable[[str], bool], limits: Limits) -> Iterator[Source]:
     """Each JSON member with its bytes. Damage ends the list with a source for the archive."""
     groups = cache(partial(_packed_groups, archive, limits))
-    skips_folder: dict[str, bool] = {}
     try:
         for member in _members(archive, limits):
             path = f"{archive}/{member.name}"
-            folder = archive + "/"
-            for part in member.name.split("/")[:-1]:
-                folder += part + "/"
-                if folder not in skips_folder:
-                    skips_folder[folder] = skip(folder)
-                    if skips_folder[folder]:
-                        yield Source(folder, skipped=True)
-                if skips_folder[folder]:
-                    break
-            if skips_folder.get(folder) or is_group(member.name):
+            if is_group(member.name):
                 continue
             if skip(path):
                 yield Source(path, member.size, skipped=True)

@@ -42,8 +42,6 @@ def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]
         return Subject(below, "\n".join({path, *(f"{each}/{below}" for each in resolved)}))
 
     def skip(path: str) -> bool:
-        if path.endswith("/"):  # Each file gets a line, so a count does not depend on the root.
-            return False
         if not selection.wants_file(path):
             return True
         names = names_of(path)

@@ -24,7 +24,7 @@ class Source:
     """A small record that can be sent to another process."""
 
     location: str
-    """With `/`. A member of an archive is `ARCHIVE/MEMBER`; a skipped folder ends in `/`."""
+    """With `/`. A member of an archive is `ARCHIVE/MEMBER`."""
     size: int = 0
     content: bytes | None = field(default=None, repr=False)
     """None if the file is still to be read from disk."""

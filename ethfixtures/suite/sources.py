@@ -31,7 +31,6 @@ def find_sources(
     """Lazily, a source for a named file, or for each `*.json` in a folder or archive.
 
     A folder is walked in order of name. What cannot be read is a source with a `fault`.
-    `skip` is asked about each file, and about each folder below `path`, with a final `/`.
     Pre-allocation groups are parts of their tests, and are not listed.
     """
     root = PurePath(path).as_posix()
@@ -58,9 +57,6 @@ def _folder_sources(root: str, skip: Callable[[str], bool], limits: Limits) -> I
         if not is_folder:
             if not is_group(os.path.abspath(path).replace(os.sep, "/")):
                 yield _file_source(path, skip, limits)
-            continue
-        if path != root and skip(path + "/"):
-            yield Source(path + "/", skipped=True)
             continue
         try:
             status = os.stat(path)

@@ -43,11 +43,11 @@ def test_a_missing_file_is_a_value(tmp_path):
 
 
 @pytest.mark.parametrize("kind", [None, *FORMATS])
-def test_skipped_files_and_folders_are_listed_unread(tree, kind):
+def test_skipped_files_are_listed_unread(tree, kind):
     root = packed(tree, kind)
-    sources = list(find_sources(root, lambda path: path.endswith(("/c/", "/b.json"))))
+    sources = list(find_sources(root, lambda path: path.endswith(("/e.json", "/b.json"))))
     found = {source.path.removeprefix(f"{root}/"): source.skipped for source in sources}
-    assert found == {"a/z.json": False, "b.json": True, "c/": True}
+    assert found == {"a/z.json": False, "b.json": True, "c/d/e.json": True}
     assert all(source.content is None for source in sources if source.skipped)
     assert [test.name for source in sources for test in load_source(source)] == ["z"]
 
