@@ -19,11 +19,12 @@ class DamagingEngine(BuiltInEngine):
         self.table_of, self.position, self.damage = table_of, position, damage
 
     def load(self, accounts, scheme):
-        world = super().load(accounts, scheme)
-        if (table := self.table_of(world.database)) is not None:
+        execute = super().load(accounts, scheme)
+        [database] = execute.args
+        if (table := self.table_of(database)) is not None:
             key, value = sorted(table.entries().items())[self.position]
             table.put(key, self.damage(value))
-        return world
+        return execute
 
 
 def passing_variants(engine):

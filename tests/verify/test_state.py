@@ -123,13 +123,8 @@ def test_the_blob_schedule_of_the_config_is_honoured():
 
 
 def test_a_crash_is_no_rejection():
-    class Broken:
-        name = "broken"
-
-        def objection(self, fork, scheme):
-            return None
-
-        def load(self, accounts, scheme):
+    class Broken(ethfixtures.Engine):
+        def execute(self, case):
             raise KeyError("oops")
 
     [result] = ethfixtures.verify(under("Osaka", exception="anything"), engine=Broken())
