@@ -120,6 +120,15 @@ def system_call(
     return _end(frame, succeeded, _SYSTEM_CALL_GAS - frame.gas)
 
 
+def bare_call(
+    state: State, transaction: Transaction, sender: bytes, block: BlockEnvironment, fork: Fork
+) -> Frame:
+    """A valid transaction's call, ready to execute. For benchmarks it has the whole gas limit."""
+    frame = _prepare(Pending(state, transaction, sender, block, fork, None))
+    frame.gas = frame.initial_gas = transaction.gas_limit
+    return frame
+
+
 def _end(frame: Frame, succeeded: bool, gas_used: int) -> Outcome:
     state = frame.machine.state
     logs = tuple(state.logs)
