@@ -9,7 +9,7 @@ from ethfixtures.forks.fork import GAS_PER_BLOB, Blobs
 from ethfixtures.wire.header import Header
 
 ELASTICITY: Final = 2
-_INITIAL_BASE_FEE: Final = 10**9
+INITIAL_BASE_FEE: Final = 10**9
 _CHANGE_DENOMINATOR: Final = 8
 
 
@@ -17,7 +17,7 @@ def next_base_fee(parent: Header) -> int:
     """EIP-1559."""
     base_fee = parent.base_fee_per_gas
     if base_fee is None:
-        return _INITIAL_BASE_FEE
+        return INITIAL_BASE_FEE
     target = parent.gas_limit // ELASTICITY
     if parent.gas_used == target or target == 0:
         return base_fee

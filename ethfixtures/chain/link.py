@@ -31,6 +31,23 @@ class Link:
         self.state: Final = state
         inherited: int = 0 if parent is None else parent.total_difficulty
         self.total_difficulty: Final[int] = inherited + header.difficulty
+        self._shortcut: Final[Link | None] = None if parent is None else parent._leap()
+
+    def ancestor(self, number: int) -> Link:
+        """The block of this chain at a height, or genesis if that is higher. Logarithmic."""
+        link = self
+        while link.header.number > number and link.parent is not None:
+            far = link._shortcut
+            link = far if far is not None and far.header.number >= number else link.parent
+        return link
+
+    def _leap(self) -> Link:
+        """A child's shortcut. Two leaps of one length in a row join (Myers's skew-binary lists)."""
+        near = self._shortcut
+        far = None if near is None else near._shortcut
+        if near is None or far is None:
+            return self
+        return far if self.header.number + far.header.number == 2 * near.header.number else self
 
     def lineage(self, count: int) -> list[Link]:
         """This block and those before it, newest first, as far as `count` or genesis."""

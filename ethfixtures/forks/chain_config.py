@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 
 from attrs import evolve
 
+from ethfixtures.forks.anzeon_config import read_anzeon, without_fee_delegation
 from ethfixtures.forks.configured import configured
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import UnknownForkError, fork_named
+from ethfixtures.forks.names import ChainConfigError, fork_named
 from ethfixtures.forks.schedule import (
     MAINNET_DEPOSIT_CONTRACT,
     Activation,
@@ -49,17 +50,16 @@ _NUMBER = re.compile(r"0x[0-9a-fA-F]{1,64}|[0-9]{1,78}")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 
 
-class ChainConfigError(UnknownForkError):
-    """A chain config that yields no rules."""
-
-
 def schedule_for(network: str, config: Config | None, own: tuple[Fork, ...] = ()) -> Schedule:
     """The schedule of a fixture. A config that sets forks of its own wins over `network`."""
     if config is None:
         return schedule_named(network, own)
     settings = {key: value for key, value in config.chain.items() if value is not None}
-    sets_forks = any(_is_threshold(key) or key == "anzeon" for key in settings)
+    sets_forks = any(map(_is_threshold, settings))
     plain = _from_settings(settings, own) if sets_forks else schedule_named(network, own)
+    is_stablenet = any(each.fork.stablenet for each in plain.activations)
+    if "anzeon" in settings and not is_stablenet:
+        plain, is_stablenet = _from_settings(settings, own), True
     return Schedule(
         tuple(
             Activation(configured(each.fork, config), each.block, each.time, each.total_difficulty)
@@ -68,6 +68,7 @@ def schedule_for(network: str, config: Config | None, own: tuple[Fork, ...] = ()
         1 if config.chain_id is None else config.chain_id,
         plain.dao_block,
         _deposit_contract(settings),
+        read_anzeon(config.chain) if is_stablenet else None,
     )
 
 
@@ -81,7 +82,7 @@ def _from_settings(settings: Mapping[str, object], own: tuple[Fork, ...]) -> Sch
         raise ChainConfigError(f"the chain config sets unknown forks: {', '.join(unknown)}")
     if "clique" in settings:
         raise ChainConfigError("the chain config asks for Clique, which is not implemented")
-    if "anzeon" in settings:
+    if "anzeon" in settings or not starts.keys().isdisjoint(_STABLENET):
         return Schedule(tuple(_stablenet(starts, own)))
     if "constantinopleBlock" in starts:
         starts.setdefault("petersburgBlock", starts["constantinopleBlock"])
@@ -113,10 +114,15 @@ def _fork_with(active: set[str], own: tuple[Fork, ...]) -> Fork:
 
 
 def _stablenet(starts: Mapping[str, int], own: tuple[Fork, ...]) -> Iterator[Activation]:
+    for key, start in starts.items():
+        if key in _BY_TIME or key == _TERMINAL or (start and key not in _STABLENET):
+            raise ChainConfigError(f"{key} is {start}, but Anzeon is London from genesis on")
     yield Activation(fork_named("Anzeon", own))
     for key, name in _STABLENET.items():
         if key in starts:
-            yield Activation(fork_named(name, own), block=starts[key])
+            fork = fork_named(name, own)
+            fork = fork if "applepieBlock" in starts else without_fee_delegation(fork)
+            yield Activation(fork, block=starts[key])
 
 
 def _number(key: str, value: object) -> int:

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
+from ethfixtures.forks.anzeon_config import with_moved_contracts
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.config import Config
 
@@ -14,8 +15,12 @@ def chain_id_of(config: Config | None) -> int:
 
 
 def configured(fork: Fork, config: Config | None) -> Fork:
-    """The fork with the blob schedule that the config gives for it, if any."""
-    if config is None or fork.blobs is None:
+    """The fork with the blob schedule and the system contracts that the config gives, if any."""
+    if config is None:
+        return fork
+    if fork.stablenet is not None:
+        fork = with_moved_contracts(fork, config.chain)
+    if fork.blobs is None:
         return fork
     name = fork.name.partition("+")[0]
     entry = config.blob_schedule.get(name) or config.blob_schedule.get(name.lower())

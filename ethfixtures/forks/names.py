@@ -25,6 +25,10 @@ class UnknownForkError(LookupError):
     """A fork name or EIP number that we have no rules for."""
 
 
+class ChainConfigError(UnknownForkError):
+    """A chain config that yields no rules."""
+
+
 def canonical_name(name: str) -> str:
     """The one spelling of a fork that has several: `Merge+3855` gives `Paris+3855`."""
     base, plus, overrides = name.partition("+")

@@ -20,6 +20,7 @@ from ethfixtures.models.shapes import ABSENT, Items, Leaf, Members, OneOrMany, O
 
 Model = TypeVar("Model", bound=BaseFixture)
 Mark = TypeVar("Mark")
+Part = TypeVar("Part")
 
 _NAME, _PATH, _ORIGIN = SUPPLIED
 
@@ -50,6 +51,16 @@ def structure(
             return Malformed(name, path, findings.reason(), origin=origin)
         fixture = attrs.evolve(record.read(known, None), unchecked=tuple(findings.unknown))
     return fixture
+
+
+def structure_part(model: type[Part], value: object, path: str) -> tuple[Part, list[str]]:
+    """A model of JSON that is not a test, and the paths of unknown fields. Raises ValueError."""
+    kind: type = model
+    record, findings = _record(kind), Findings()
+    known = record.survey(value, path, findings)
+    if findings.fault_count:
+        raise ValueError(findings.reason())
+    return record.read(known, None), findings.unknown
 
 
 def unstructure(fixture: BaseFixture, original: object = ABSENT) -> object:

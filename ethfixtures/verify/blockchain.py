@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
 from ethfixtures.chain.tree import block_hash
@@ -39,8 +40,11 @@ def verify_blockchain(
         return refusal
     settings = ChainSettings(schedule, checks_work=test.seal_engine == "Ethash")
     stated = header_from(test.genesis)
-    chain = options.engine.open_chain(stated, test.pre, settings, scheme)
-    genesis = chains.derive_genesis(stated, chain.genesis_root, schedule)
+    consensus = consensus_engine(schedule.fork_at(stated.number, stated.timestamp), settings)
+    accounts = consensus.genesis_accounts(test.pre)
+    chain = options.engine.open_chain(stated, accounts, settings, scheme)
+    inputs = stated.replace(extra_data=consensus.genesis_extra_data(stated.extra_data))
+    genesis = chains.derive_genesis(inputs, chain.genesis_root, schedule)
     if mismatches := list(chains.compare_genesis(test.genesis, genesis.header, settings)):
         return Verdict(mismatches=tuple(mismatches), state_root=chain.genesis_root)
     mismatches += chains.compare_network(test.network, test.config)
@@ -71,7 +75,7 @@ def verify_blockchain(
 
 
 def _seal_objection(seal_engine: str | None) -> Verdict | None:
-    if seal_engine in (None, "NoProof"):
+    if seal_engine in (None, "NoProof", "WBFT"):  # WBFT's seals are checked whatever this says.
         return None
     reason = missing_extra() if seal_engine == "Ethash" else f"unknown sealEngine {seal_engine!r}"
     return Verdict(status=Status.UNSUPPORTED, reason=reason) if reason else None

@@ -10,6 +10,7 @@ from ethfixtures.chain.fees import next_base_fee
 from ethfixtures.chain.link import Link
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.account import Allocation
 from ethfixtures.state.journal import State
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
@@ -41,6 +42,14 @@ class ConsensusEngine(ABC):
     def finalize(self, state: State, block: Block, parent: Link, fork: Fork) -> list[Fault]:
         """Pay what is due after the transactions, and check what depends on the result."""
         return []
+
+    def genesis_accounts(self, accounts: Allocation) -> Allocation:
+        """The first state, with whatever the chain config adds to it."""
+        return accounts
+
+    def genesis_extra_data(self, stated: bytes) -> bytes:
+        """What the chain config makes the first header's extra data, if it has a say."""
+        return stated
 
     def block_hash(self, header: Header) -> bytes:
         return header.hash

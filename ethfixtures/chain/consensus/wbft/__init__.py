@@ -1,0 +1,1 @@
+"""WBFT, the consensus of StableNet."""

@@ -1,0 +1,63 @@
+"""Reading StableNet's part of a chain config, and the rules of execution that follow from it."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from attrs import evolve
+
+from ethfixtures.forks.fork import Fork, StableNet
+from ethfixtures.forks.names import ChainConfigError
+from ethfixtures.models.anzeon import AnzeonConfig, SystemContract
+from ethfixtures.models.converter import structure_part
+from ethfixtures.models.primitives import Json
+
+_KEYS = ("anzeon", "boho", "applepieBlock", "bohoBlock", "transitions")
+
+
+def read_anzeon(chain: Mapping[str, Json]) -> AnzeonConfig:
+    """An unknown key is refused, since it may stand for a rule that we lack."""
+    given = {key: chain[key] for key in _KEYS if key in chain}
+    try:
+        config, unknown = structure_part(AnzeonConfig, given, "config")
+    except ValueError as error:
+        raise ChainConfigError(str(error)) from None
+    if unknown:
+        raise ChainConfigError(f"unknown settings: {', '.join(unknown[:5])}")
+    if config.anzeon.wbft.epoch_length == 1:
+        raise ChainConfigError("config.anzeon.wbft.epochLength must be at least 2")
+    if config.boho_block is not None and config.boho_block < (config.applepie_block or 0):
+        raise ChainConfigError("config.bohoBlock is before config.applepieBlock")
+    return config
+
+
+def with_moved_contracts(fork: Fork, chain: Mapping[str, Json]) -> Fork:
+    """The fork with the coin adapter and the council where the config puts them.
+
+    go-stablenet keeps to these addresses even if Boho installs the contracts at others.
+    """
+    if fork.stablenet is None or chain.get("anzeon") is None:
+        return fork
+    contracts = read_anzeon(chain).anzeon.system_contracts
+    moved = evolve(
+        fork.stablenet,
+        coin_adapter=_address(contracts.native_coin_adapter, fork.stablenet.coin_adapter),
+        council=_address(contracts.gov_council, fork.stablenet.council),
+    )
+    return fork if moved == fork.stablenet else _with_contracts(fork, moved)
+
+
+@lru_cache(maxsize=32)
+def without_fee_delegation(fork: Fork) -> Fork:
+    """For Boho on a chain that never had Applepie, which the client allows."""
+    merged = fork.after_merge and without_fee_delegation(fork.after_merge)
+    return evolve(fork, delegates_fees=False, after_merge=merged)
+
+
+@lru_cache(maxsize=32)
+def _with_contracts(fork: Fork, contracts: StableNet) -> Fork:
+    merged = fork.after_merge and _with_contracts(fork.after_merge, contracts)
+    return evolve(fork, stablenet=contracts, after_merge=merged)
+
+
+def _address(contract: SystemContract | None, default: int) -> int:
+    return default if contract is None else int.from_bytes(contract.address, "big")
