@@ -11,6 +11,7 @@ COMMANDS = {
     "list": "listing",
     "trace": "trace",
     "fetch": "fetch",
+    "import-chain": "import_chain",
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ethfixtures.models.decoded import DecodedHeader
+from ethfixtures.models.primitives import Hash32
 from ethfixtures.verify.claims import compare
 from ethfixtures.verify.results import Mismatch
 from ethfixtures.wire.header import Header, encode_header
@@ -38,6 +39,11 @@ _real_values = attrgetter(*Header.FIELDS)
 
 def header_from(claimed: DecodedHeader) -> Header:
     return Header(**dict(zip(Header.FIELDS, _claimed_values(claimed), strict=True)))
+
+
+def spell_out(header: Header, block_hash: bytes) -> DecodedHeader:
+    values = dict(zip(_NAMES.values(), _real_values(header), strict=True))
+    return DecodedHeader(**values, hash=Hash32(block_hash))
 
 
 def compare_header(

@@ -6,7 +6,7 @@ a fault can be pinned on the field that holds it.
 
 # Compiled by mypyc.
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Final, TypeAlias, final
 
 from ethfixtures.models.rejections import Rejection
@@ -69,6 +69,15 @@ def split(sublist: Sublist) -> list[Item]:
         items.append(data[start:end] if data[position] < 0xC0 else Sublist(data[start:end]))
         position = end
     return items
+
+
+def concatenated(data: bytes) -> Iterator[bytes]:
+    """The encodings that follow one another in `data`, as the blocks of an export do."""
+    position = 0
+    while position < len(data):
+        end = _locate(data, position, -1)[1]
+        yield data[position:end]
+        position = end
 
 
 def _open(item: Item, depth: int) -> Tree:
