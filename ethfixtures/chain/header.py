@@ -98,11 +98,18 @@ def extra_data_faults(header: Header) -> list[Fault]:
     return [fault(detail, Rejection.EXTRA_DATA_TOO_BIG)]
 
 
-def _gas_limit_faults(header: Header, parent: Header, fork: Fork) -> list[Fault]:
+def gas_limit_bounds(parent: Header, fork: Fork) -> tuple[int, int]:
+    """The lowest and the highest gas limit that the parent allows its child."""
     reference = parent.gas_limit
     if fork.has_base_fee and parent.base_fee_per_gas is None:
         reference *= ELASTICITY  # EIP-1559: the old limit becomes the target.
-    if abs(header.gas_limit - reference) < reference // _GAS_LIMIT_DIVISOR:
+    step = reference // _GAS_LIMIT_DIVISOR - 1
+    return reference - step, reference + step
+
+
+def _gas_limit_faults(header: Header, parent: Header, fork: Fork) -> list[Fault]:
+    lowest, highest = gas_limit_bounds(parent, fork)
+    if lowest <= header.gas_limit <= highest:
         return []
-    detail = f"gasLimit {header.gas_limit} is too far from {reference}"
+    detail = f"gasLimit {header.gas_limit} is not between {lowest} and {highest}"
     return [fault(detail, Rejection.INVALID_GASLIMIT)]

@@ -25,8 +25,8 @@ from ethfixtures.wire.receipt import Receipt
 STORES_STATE: Final = True
 
 # What the Go runners assume where `env` is silent.
-_DEFAULT_BASE_FEE: Final = 10
-_DEFAULT_DIFFICULTY: Final = 131_072
+DEFAULT_BASE_FEE: Final = 10
+DEFAULT_DIFFICULTY: Final = 131_072
 
 
 def cases(test: StateTest) -> list[Case]:
@@ -84,14 +84,14 @@ class StateChecker:
 
     def block(self, fork: Fork) -> BlockEnvironment:
         env = self.test.env
-        base_fee = _DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
+        base_fee = DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
         return BlockEnvironment(
             chain_id=self.chain_id,
             coinbase=env.coinbase,
             number=env.number,
             timestamp=env.timestamp,
             gas_limit=env.gas_limit,
-            difficulty=_DEFAULT_DIFFICULTY if env.difficulty is None else env.difficulty,
+            difficulty=DEFAULT_DIFFICULTY if env.difficulty is None else env.difficulty,
             block_hash=self.block_hash,
             random=env.random if fork.has_base_fee else None,  # No earlier fork can have merged.
             base_fee=base_fee if fork.has_base_fee else 0,

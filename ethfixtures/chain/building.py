@@ -1,0 +1,76 @@
+"""Making blocks: from what a proposer chooses, everything that the rules decide."""
+
+from ethfixtures.chain.block import execute_block
+from ethfixtures.chain.body import blob_gas_used, identify_senders, uncles_hash, withdrawals_root
+from ethfixtures.chain.consensus.engines import consensus_engine
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.chain.fees import next_excess_blob_gas
+from ethfixtures.chain.genesis import genesis_block
+from ethfixtures.chain.header import gas_limit_bounds
+from ethfixtures.chain.link import Link
+from ethfixtures.chain.system import requests_hash
+from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.state.database import Database
+from ethfixtures.state.journal import State
+from ethfixtures.state.trie import ordered_root
+from ethfixtures.wire.block import Block
+from ethfixtures.wire.header import Header
+
+
+def child_header(choices: Header, parent: Link, settings: ChainSettings) -> Header:
+    """The header of an empty block on `parent`, with the free fields of `choices`."""
+    fork, before = _fork_after(parent, choices, settings), parent.header
+    consensus = consensus_engine(fork, settings)
+    inputs = choices.replace(
+        parent_hash=parent.hash,
+        number=before.number + 1,
+        difficulty=consensus.difficulty(before, choices.timestamp, fork),
+        gas_limit=_gas_limit(choices.gas_limit, before, fork),
+        gas_used=0,
+        nonce=choices.nonce if fork.consensus is Consensus.ETHASH else bytes(8),
+        base_fee_per_gas=consensus.base_fee(before),
+        blob_gas_used=0,
+        excess_blob_gas=next_excess_blob_gas(before, fork.blobs) if fork.blobs else 0,
+    )
+    return genesis_block(inputs, before.state_root, fork).header
+
+
+def build_block(draft: Block, parent: Link, database: Database, settings: ChainSettings) -> Block:
+    """The draft's body under the header that it needs. `database` is the parent's, and stays so.
+
+    Uncles and withdrawals are left out where the fork has none. No seal is made. A body that
+    cannot run to its end gives a block that is invalid for that reason.
+    """
+    fork, schedule = _fork_after(parent, draft.header, settings), settings.schedule
+    block = Block(
+        header=child_header(draft.header, parent, settings),
+        transactions=draft.transactions,
+        uncles=draft.uncles if fork.consensus is Consensus.ETHASH else (),
+        withdrawals=(draft.withdrawals or ()) if fork.has_withdrawals else None,
+    )
+    senders, _ = identify_senders(block, fork, schedule.chain_id)
+    state, consensus = State(database.branch()), consensus_engine(fork, settings)
+    outcome = execute_block(state, block, senders, parent, fork, schedule, consensus, None)
+    header = block.header.replace(
+        uncles_hash=uncles_hash(block.uncles),
+        state_root=outcome.state_root or parent.header.state_root,
+        transactions_root=ordered_root(list(block.raw_transactions)),
+        receipts_root=outcome.receipts_root(),
+        bloom=outcome.bloom(),
+        gas_used=outcome.gas_used,
+        withdrawals_root=None if block.withdrawals is None else withdrawals_root(block.withdrawals),
+        blob_gas_used=blob_gas_used(block) if fork.blobs else None,
+        requests_hash=requests_hash(outcome.requests) if fork.has_requests else None,
+    )
+    return block.replace(header=header)
+
+
+def _fork_after(parent: Link, choices: Header, settings: ChainSettings) -> Fork:
+    number = parent.header.number + 1
+    return settings.schedule.fork_at(number, choices.timestamp, parent.total_difficulty)
+
+
+def _gas_limit(wish: int, parent: Header, fork: Fork) -> int:
+    """As near to the wish as one block may move."""
+    lowest, highest = gas_limit_bounds(parent, fork)
+    return min(max(wish, lowest), highest)

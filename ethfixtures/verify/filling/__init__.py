@@ -1,0 +1,1 @@
+"""Computing what a fixture should expect. Like verifying, it is pure."""

@@ -1,0 +1,184 @@
+"""Filling blockchain tests: we build the blocks, and the engine imports and judges them."""
+
+from collections.abc import Sequence
+
+from attrs import asdict, evolve
+
+from ethfixtures.chain.building import build_block, child_header
+from ethfixtures.chain.consensus.protocol import ChainSettings
+from ethfixtures.chain.genesis import genesis_database
+from ethfixtures.chain.link import Link
+from ethfixtures.chain.system import CONSOLIDATION_QUEUE, WITHDRAWAL_QUEUE
+from ethfixtures.chain.tree import BlockTree
+from ethfixtures.engines.chains import Import
+from ethfixtures.forks.chain_config import schedule_for
+from ethfixtures.forks.fork import Consensus
+from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.account import Account, Allocation
+from ethfixtures.models.blockchain import BlockchainTest, DecodedBlock, FixtureBlock
+from ethfixtures.models.config import Config
+from ethfixtures.models.decoded import DecodedWithdrawal
+from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.verify import chains
+from ethfixtures.verify.errors import UnsupportedCaseError
+from ethfixtures.verify.filling.spelling import (
+    exception_name,
+    filled_config,
+    filling_info,
+    spelled_header,
+    spelled_transaction,
+)
+from ethfixtures.verify.headers import header_from
+from ethfixtures.verify.options import Options
+from ethfixtures.verify.state import DEFAULT_DIFFICULTY
+from ethfixtures.wire.block import Block, decode_block, encode_block
+from ethfixtures.wire.decoding import DecodeError
+from ethfixtures.wire.header import Header
+
+_IDLE_QUEUE = Account(nonce=1, code=b"\x00")
+
+
+def draft_chain(
+    name: str,
+    genesis: Header,
+    pre: Allocation,
+    blocks: Sequence[Block],
+    config: Config | None = None,
+) -> BlockchainTest:
+    """An unfilled test, for no fork yet. Of each header, only the free fields count.
+
+    A block names its parent, and an uncle its own, by the hash of that unfilled header.
+    """
+    return BlockchainTest(
+        name,
+        network="",
+        genesis=spelled_header(genesis),
+        pre=pre,
+        last_block_hash=Hash32(genesis.hash),
+        config=config,
+        blocks=tuple(
+            FixtureBlock(rlp=encode_block(block), header=spelled_header(block.header))
+            for block in blocks
+        ),
+    )
+
+
+def fill_blockchain(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
+    if network != test.network:
+        test = _moved(test, network, options)
+    schedule = schedule_for(network, test.config, options.forks)
+    forks = [each.fork for each in schedule.activations]
+    if any(fork.consensus is Consensus.WBFT for fork in forks):
+        raise UnsupportedCaseError("WBFT blocks need the validators' keys, which no test holds")
+    if refusal := chains.objection(schedule, DEFAULT_SCHEME, options):
+        raise UnsupportedCaseError(refusal.reason)
+    builder = _Builder(test, schedule)
+    genesis = builder.genesis
+    chain = options.engine.open_chain(genesis.header, test.pre, builder.settings, DEFAULT_SCHEME)
+    blocks = []
+    for index, stated in enumerate(test.blocks):
+        encoded, fault = builder.add(stated, f"blocks[{index}]")
+        result = chain.import_block(encoded, None)
+        if result.rejected != bool(fault):
+            raise UnsupportedCaseError(
+                f"the engines disagree on blocks[{index}]: the built-in one, which made it, says"
+                f" {fault or 'valid'}; {options.engine.name} says"
+                f" {exception_name(result.reasons, result.error) if result.rejected else 'valid'}"
+            )
+        blocks.append(_spelled_block(encoded, result, schedule.chain_id))
+    return BlockchainTest(
+        test.name,
+        test.path,
+        network=network,
+        genesis=spelled_header(genesis.header),
+        pre=test.pre,
+        post_state=dict(sorted(chain.head_state().accounts().items())),
+        last_block_hash=Hash32(chain.head),
+        config=evolve(filled_config(test.config, forks), network=network),
+        genesis_rlp=encode_block(genesis),
+        blocks=tuple(blocks),
+        seal_engine="NoProof",
+        info=filling_info(test.info, options.engine.name, test.format),
+    )
+
+
+def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
+    """With the config, accounts and genesis difficulty that another network needs."""
+    config = test.config and evolve(test.config, chain={})
+    schedule = schedule_for(network, config, options.forks)
+    pre = dict(test.pre)
+    if schedule.activations[-1].fork.has_requests:  # Without the queues no block is valid.
+        for address in (WITHDRAWAL_QUEUE, CONSOLIDATION_QUEUE):
+            pre.setdefault(Address(address), _IDLE_QUEUE)
+    is_mined = schedule.activations[0].fork.consensus is Consensus.ETHASH
+    difficulty = max(test.genesis.difficulty, DEFAULT_DIFFICULTY) if is_mined else 0
+    return evolve(test, config=config, pre=pre, genesis=evolve(test.genesis, difficulty=difficulty))
+
+
+class _Builder:
+    """The chain as it is rebuilt, and what became of each block under its old hash."""
+
+    def __init__(self, test: BlockchainTest, schedule: Schedule) -> None:
+        database = genesis_database(test.pre, DEFAULT_SCHEME)
+        self.settings = ChainSettings(schedule)
+        self.genesis = chains.derive_genesis(header_from(test.genesis), database.root, schedule)
+        self._tree = BlockTree(self.genesis.header, database, self.settings)
+        self._links: dict[bytes, Link] = {test.genesis.hash: self._tree.head}
+
+    def add(self, stated: FixtureBlock, where: str) -> tuple[bytes, str]:
+        """The block's new RLP, and why it is invalid, if it is."""
+        try:
+            old = decode_block(stated.rlp)
+        except DecodeError as error:
+            return stated.rlp, str(error)
+        parent = self._links.get(old.header.parent_hash)
+        should_fail = stated.header is None
+        if parent is None or (should_fail and parent.hash == old.header.parent_hash):
+            block = old
+        else:
+            draft = old.replace(uncles=tuple(map(self._uncle, old.uncles)))
+            block = build_block(draft, parent, self._tree.state_of(parent), self.settings)
+        encoded = encode_block(block)
+        faults = self._tree.insert(block, len(encoded), None).faults
+        if should_fail and not faults and block is not old and not _blames_transaction(stated):
+            raise UnsupportedCaseError(f"{where} is invalid in a way that rebuilding would mend")
+        if parent is not None and not (faults and should_fail):
+            # The children of a block that has become invalid go on from its parent.
+            self._links[old.header.hash] = parent if faults else self._tree.links[block.header.hash]
+        return encoded, str(faults[0]) if faults else ""
+
+    def _uncle(self, old: Header) -> Header:
+        parent = self._links.get(old.parent_hash)
+        if parent is None or parent.hash == old.parent_hash:
+            return old
+        return child_header(old, parent, self.settings)
+
+
+def _blames_transaction(block: FixtureBlock) -> bool:
+    return (block.exception or "").startswith("TransactionException.")
+
+
+def _spelled_block(encoded: bytes, result: Import, chain_id: int) -> FixtureBlock:
+    try:
+        parts = _spelled_parts(decode_block(encoded), chain_id)
+    except DecodeError:
+        parts = None
+    if result.rejected or parts is None:
+        exception = exception_name(result.reasons, result.error)
+        return FixtureBlock(rlp=encoded, exception=exception, decoded=parts)
+    return FixtureBlock(rlp=encoded, **asdict(parts, recurse=False))
+
+
+def _spelled_parts(block: Block, chain_id: int) -> DecodedBlock:
+    withdrawals = tuple(
+        DecodedWithdrawal(each.index, each.validator_index, each.address, each.amount)
+        for each in block.withdrawals or ()
+    )
+    return DecodedBlock(
+        header=spelled_header(block.header),
+        transactions=tuple(spelled_transaction(each, chain_id) for each in block.transactions),
+        uncles=tuple(map(spelled_header, block.uncles)),
+        withdrawals=None if block.withdrawals is None else withdrawals,
+        number=block.header.number,
+    )

@@ -1,0 +1,109 @@
+"""From wire values and outcomes to the claims that a fixture makes about them."""
+
+from collections.abc import Iterable, Mapping
+
+from attrs import evolve, fields_dict
+
+from ethfixtures.forks.configured import chain_id_of
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.mainnet import MAINNET
+from ethfixtures.models.authority import AccessEntry, Authorization
+from ethfixtures.models.config import BlobSchedule, Config
+from ethfixtures.models.decoded import DecodedHeader, DecodedTransaction
+from ethfixtures.models.primitives import Address, Hash32, Json
+from ethfixtures.models.rejections import Rejection
+from ethfixtures.wire import transaction as wire
+from ethfixtures.wire.header import Header
+from ethfixtures.wire.signing import recover_authority, recover_sender
+
+# What `_info` says of the test itself. The rest is about an earlier filling, and would be untrue.
+_LASTING = ("comment", "description", "labels", "reference-spec", "url")
+
+
+def filling_info(before: Mapping[str, Json], engine: str, format_name: str) -> dict[str, Json]:
+    return {
+        **{key: value for key, value in before.items() if key in _LASTING},
+        "filling-tool": "ethfixtures",
+        "filling-transition-tool": engine,
+        "fixture-format": f"{format_name}_test",
+    }
+
+
+def filled_config(config: Config | None, forks: Iterable[Fork]) -> Config:
+    """The config, with the chain id and the blob schedule up to each of these forks."""
+    config = config or Config()
+    schedule: dict[str, BlobSchedule] = {}
+    names = [fork.name for fork in MAINNET]
+    for fork in forks:
+        name = fork.name.partition("+")[0]
+        for each in (*MAINNET[: names.index(name) if name in names else 0], fork):
+            if blobs := each.blobs:
+                entry = BlobSchedule(blobs.target, blobs.max, blobs.base_fee_update_fraction)
+                schedule[each.name.partition("+")[0]] = entry
+    stated = {name.lower() for name in config.blob_schedule}
+    missing = {name: entry for name, entry in schedule.items() if name.lower() not in stated}
+    return evolve(
+        config, chain_id=chain_id_of(config), blob_schedule={**missing, **config.blob_schedule}
+    )
+
+
+def exception_name(reasons: frozenset[Rejection], error: str) -> str:
+    """Every rule broken, as any client may meet any of them first."""
+    return "|".join(sorted(reasons)) or error or "rejected"
+
+
+def spelled_header(header: Header) -> DecodedHeader:
+    values = [getattr(header, name) for name in (*Header.FIELDS, "hash")]
+    return DecodedHeader(**dict(zip(fields_dict(DecodedHeader), values, strict=True)))
+
+
+def spelled_transaction(tx: wire.Transaction, chain_id: int) -> DecodedTransaction:
+    has_tip, has_blobs = tx.type >= wire.DYNAMIC_FEE, tx.type == wire.BLOB
+    is_delegated = tx.type == wire.FEE_DELEGATED
+    return DecodedTransaction(
+        type=tx.type,
+        chain_id=chain_id if tx.chain_id is None else tx.chain_id,
+        nonce=tx.nonce,
+        gas_price=None if has_tip else tx.max_fee_per_gas,
+        max_priority_fee_per_gas=tx.max_priority_fee_per_gas if has_tip else None,
+        max_fee_per_gas=tx.max_fee_per_gas if has_tip else None,
+        gas_limit=tx.gas_limit,
+        to=optional_address(tx.to),
+        value=tx.value,
+        data=tx.data,
+        access_list=None if tx.type == wire.LEGACY else _access_entries(tx.access_list),
+        max_fee_per_blob_gas=tx.max_fee_per_blob_gas if has_blobs else None,
+        blob_hashes=tuple(map(Hash32, tx.blob_hashes)) if has_blobs else None,
+        authorizations=(
+            tuple(map(_authorization, tx.authorizations)) if tx.type == wire.SET_CODE else None
+        ),
+        v=tx.v,
+        r=tx.r,
+        s=tx.s,
+        sender=optional_address(recover_sender(tx)),
+        fee_payer=optional_address(tx.fee_payer),
+        fee_payer_v=tx.fee_payer_v if is_delegated else None,
+        fee_payer_r=tx.fee_payer_r if is_delegated else None,
+        fee_payer_s=tx.fee_payer_s if is_delegated else None,
+    )
+
+
+def optional_address(address: bytes | None) -> Address | None:
+    return None if address is None else Address(address)
+
+
+def _access_entries(access_list: wire.AccessList) -> tuple[AccessEntry, ...]:
+    return tuple(AccessEntry(Address(address), keys) for address, keys in access_list)
+
+
+def _authorization(signed: wire.Authorization) -> Authorization:
+    return Authorization(
+        chain_id=signed.chain_id,
+        address=Address(signed.address),
+        nonce=signed.nonce,
+        v=signed.y_parity,
+        y_parity=signed.y_parity,
+        r=signed.r,
+        s=signed.s,
+        signer=optional_address(recover_authority(signed)),
+    )
