@@ -8,6 +8,7 @@ from eth_bloom import BloomFilter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ethfixtures.strategies import wire
 from ethfixtures.wire.addresses import create_address
 from ethfixtures.wire.block import decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError, decode
@@ -17,7 +18,6 @@ from ethfixtures.wire.header import decode_header, encode_header
 from ethfixtures.wire.receipt import encode_receipt, logs_hash
 from ethfixtures.wire.transaction import encode_transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
-from properties import wire_strategies as wire
 
 
 def encode_tree(tree):

@@ -7,6 +7,7 @@ from eth_keys.exceptions import BadSignature
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from ethfixtures.strategies import wire
 from ethfixtures.wire.signing import (
     SECP256K1_ORDER,
     address_of,
@@ -20,7 +21,6 @@ from ethfixtures.wire.signing import (
 )
 from ethfixtures.wire.transaction import FEE_DELEGATED, encode_transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
-from properties import wire_strategies as wire
 
 # The pure-Python back end shares no code with coincurve.
 REFERENCE = KeyAPI(NativeECCBackend)

@@ -1,1 +1,39 @@
-"""Hypothesis strategies for Ethereum's data."""
+"""Hypothesis strategies for Ethereum's values and tests, and differential testing with them."""
+
+from importlib.util import find_spec
+
+if find_spec("hypothesis") is None:
+    raise ModuleNotFoundError(
+        "generating tests needs the strategies extra: pip install 'ethfixtures[strategies]'",
+        name="hypothesis",
+    )
+
+from ethfixtures.strategies.cases import (
+    state_rules,
+    state_tests,
+    transaction_rules,
+    transaction_tests,
+)
+from ethfixtures.strategies.chains import blockchain_tests
+from ethfixtures.strategies.grammar import programs
+from ethfixtures.strategies.inputs import precompile_inputs
+from ethfixtures.strategies.signed import transactions
+from ethfixtures.strategies.values import words
+from ethfixtures.strategies.wire import headers
+from ethfixtures.strategies.worlds import accounts, allocations, environments
+
+__all__ = [
+    "accounts",
+    "allocations",
+    "blockchain_tests",
+    "environments",
+    "headers",
+    "precompile_inputs",
+    "programs",
+    "state_rules",
+    "state_tests",
+    "transaction_rules",
+    "transaction_tests",
+    "transactions",
+    "words",
+]

@@ -1,7 +1,13 @@
-"""Hypothesis strategies for the values in `ethfixtures.wire`."""
+"""Values that encode and decode, whether or not any fork would accept them."""
+
+from collections.abc import Sequence
+from typing import Any
 
 from hypothesis import strategies as st
 
+from ethfixtures.chain.genesis import genesis_block
+from ethfixtures.forks.fork import Fork
+from ethfixtures.strategies.values import addresses, few, hashes, resolved, sized, unsigned
 from ethfixtures.wire.block import Block, Withdrawal
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, Receipt
@@ -19,24 +25,8 @@ from ethfixtures.wire.transaction import (
 
 TYPES = (LEGACY, ACCESS_LIST, DYNAMIC_FEE, BLOB, SET_CODE, FEE_DELEGATED)
 
-
-def unsigned(bits):
-    """Integers that fit, often those at which the encoding changes form."""
-    return st.sampled_from([0, 127, 128, 2**bits - 1]) | st.integers(0, 2**bits - 1)
-
-
-def sized(size):
-    return st.binary(min_size=size, max_size=size)
-
-
-def few(elements):
-    return st.lists(elements, max_size=3).map(tuple)
-
-
 words = unsigned(256)
 counters = unsigned(64)
-addresses = sized(20)
-hashes = sized(32)
 byte_strings = st.binary(max_size=3) | st.sampled_from([54, 55, 56, 255, 256]).flatmap(sized)
 rlp_trees = st.recursive(byte_strings, st.lists, max_leaves=12)
 secret_keys = st.integers(1, SECP256K1_ORDER - 1).map(lambda key: key.to_bytes(32, "big"))
@@ -54,11 +44,11 @@ receipts = st.builds(
 
 
 @st.composite
-def transactions(draw, types=TYPES):
+def transactions(draw: st.DrawFn, types: Sequence[int] = TYPES) -> Transaction:
     """Transactions that decode. Their signatures are arbitrary numbers."""
     kind = draw(st.sampled_from(types))
     fee_cap = draw(words)
-    fields = {
+    fields: dict[str, st.SearchStrategy[Any]] = {
         "nonce": counters,
         "gas_limit": counters,
         "to": st.none() | addresses,
@@ -87,13 +77,19 @@ def transactions(draw, types=TYPES):
 
 
 @st.composite
-def headers(draw):
-    """Headers with the first 15 to 21 fields."""
+def headers(draw: st.DrawFn, fork: Fork | str | None = None) -> Header:
+    """Headers with the fields of this fork, or else with the first 15 to 21, of any value."""
+    frontier: list[st.SearchStrategy[Any]]
     frontier = [hashes, hashes, addresses, hashes, hashes, hashes, sized(256), words, words]
     frontier += [counters, counters, counters, byte_strings, hashes, sized(8)]
-    later = [words, hashes, counters, counters, hashes, hashes]
-    values = draw(st.tuples(*frontier, *later[: draw(st.integers(0, len(later)))]))
-    return Header(**dict(zip(Header.FIELDS, values, strict=False)))
+    later: list[st.SearchStrategy[Any]] = [words, hashes, counters, counters, hashes, hashes]
+    fields = dict(zip(Header.FIELDS, frontier + later, strict=True))
+    if fork is None:
+        names = Header.FIELDS[: draw(st.integers(len(frontier), len(fields)))]
+    else:
+        model = genesis_block(Header(), bytes(32), resolved(fork)).header
+        names = tuple(name for name in fields if getattr(model, name) is not None)
+    return Header(**{name: draw(fields[name]) for name in names})
 
 
 blocks = st.builds(
@@ -106,7 +102,7 @@ blocks = st.builds(
 
 
 @st.composite
-def damaged(draw, encodings):
+def damaged(draw: st.DrawFn, encodings: st.SearchStrategy[bytes]) -> bytes:
     """An encoding with a few bytes replaced, inserted or removed."""
     data = draw(encodings)
     start = draw(st.integers(0, min(len(data), 12)) | st.integers(0, len(data)))
