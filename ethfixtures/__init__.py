@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from ethfixtures.models.text import dumps, loads
     from ethfixtures.models.transaction import TransactionTest
     from ethfixtures.state.scheme import Scheme
+    from ethfixtures.suite.diffing import CannotCompareError, diff
     from ethfixtures.suite.fetching import FetchError, fetch
     from ethfixtures.suite.loading import load
     from ethfixtures.suite.matcher import Matcher
@@ -48,6 +49,7 @@ __all__ = [
     "Account",
     "Address",
     "BlockchainTest",
+    "CannotCompareError",
     "ClientEngine",
     "ClientError",
     "Config",
@@ -79,6 +81,7 @@ __all__ = [
     "Unsupported",
     "UnsupportedCaseError",
     "check_error",
+    "diff",
     "dumps",
     "engine_named",
     "execute_state",
@@ -118,6 +121,7 @@ _HOMES = {
     "models.text": ["dumps", "loads"],
     "models.transaction": ["TransactionTest"],
     "state.scheme": ["Scheme"],
+    "suite.diffing": ["CannotCompareError", "diff"],
     "suite.fetching": ["FetchError", "fetch"],
     "suite.loading": ["load"],
     "suite.matcher": ["Matcher"],

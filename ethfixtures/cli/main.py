@@ -12,6 +12,7 @@ COMMANDS = {
     "trace": "trace",
     "fetch": "fetch",
     "import-chain": "import_chain",
+    "diff": "diff",
 }
 
 

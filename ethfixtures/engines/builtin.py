@@ -5,18 +5,19 @@ from functools import partial
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database
-from ethfixtures.chain.transaction import apply_transaction
+from ethfixtures.chain.transaction import apply_transaction, bare_call
 from ethfixtures.chain.validity import signature_faults, stateless_faults
 from ethfixtures.engines.builtin_chain import BuiltInChain
 from ethfixtures.engines.builtin_judgement import judge_transaction
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
 from ethfixtures.engines.protocol import Engine, Execution, Judgement
+from ethfixtures.evm import messages
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.journal import State
-from ethfixtures.state.scheme import Scheme
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
 
 
@@ -35,6 +36,13 @@ class BuiltInEngine(Engine):
 
     def load(self, accounts: Allocation, scheme: Scheme) -> Callable[[StateCase], Execution]:
         return partial(_execute, open_database(accounts, scheme))
+
+    def stage_call(self, case: StateCase) -> Callable[[], object] | None:
+        if case.sender is None:
+            return None
+        state = State(open_database(case.pre, DEFAULT_SCHEME))
+        frame = bare_call(state, case.transaction, case.sender, case.block, case.fork)
+        return partial(messages.execute, frame)
 
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme

@@ -11,3 +11,7 @@ class UnknownEngineError(LookupError):
 
 class ClientError(RuntimeError):
     """A client crashed, fell silent, or gave an answer that cannot be trusted."""
+
+
+class ChainFailedError(Exception):
+    """An engine that runs a blockchain test whole has failed it, for the reason given."""

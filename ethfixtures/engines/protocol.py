@@ -1,18 +1,23 @@
 """What the verifiers ask of an engine."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, StateView
+from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, logs_hash
+
+if TYPE_CHECKING:
+    from ethfixtures.models.blockchain import BlockchainTest
 
 
 @frozen(kw_only=True)
@@ -48,7 +53,7 @@ class Judgement:
 
 _METHODS = {
     "state": ("execute", "load"),
-    "blockchain": ("open_chain",),
+    "blockchain": ("open_chain", "run_whole"),
     "transaction": ("judge_transaction",),
 }
 
@@ -83,10 +88,23 @@ class Engine:
         """What executes the cases that start from these accounts, for an engine to prepare once."""
         return self.execute
 
+    def stage_call(self, case: StateCase) -> Callable[[], object] | None:
+        """For benchmarks: a function that makes the case's top-level call once.
+
+        The call has the whole gas limit, and all else is done beforehand. With None, all of
+        `execute` is timed.
+        """
+        return None
+
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
     ) -> Chain:
+        """A chain that starts from these accounts, to import a blockchain test's blocks into."""
         raise NotImplementedError
+
+    def run_whole(self, test: "BlockchainTest", tracer: Tracer | None) -> StateView | None:
+        """In place of `open_chain`: the final state after a pass, or else `ChainFailedError`."""
+        return None
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         """Decode, recover the signers and apply every rule that needs no state and no block."""

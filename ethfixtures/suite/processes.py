@@ -11,6 +11,7 @@ from mmap import mmap
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
+from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.worker import PAGE, serve
 
@@ -27,6 +28,7 @@ class Process(NamedTuple):
     connection: Connection
     page: mmap
     wait: Callable[[], int]
+    scratch: str | None
 
     def end(self) -> int:
         """Kill the worker and all it started. Gives its exit code, or minus its signal."""
@@ -34,13 +36,27 @@ class Process(NamedTuple):
             with suppress(ProcessLookupError, PermissionError):
                 kill(self.pid, signal.SIGKILL)
         self.connection.close()
-        return self.wait()
+        code = self.wait()
+        if self.scratch:
+            from shutil import rmtree
+
+            rmtree(self.scratch, ignore_errors=True)
+        return code
 
 
 def start(job: Job) -> Process:
     """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    return _fork(job) if can_fork else _spawn(job)
+    return (_fork if can_fork else _spawn)(job, _scratch(job))
+
+
+def _scratch(job: Job) -> str | None:
+    """A folder for the temporary files of an engine, which a killed worker cannot remove."""
+    if job.options.engine is BUILT_IN:
+        return None
+    from tempfile import mkdtemp
+
+    return mkdtemp(prefix="ethfixtures-")
 
 
 def pickled(job: Job) -> bytes:
@@ -50,7 +66,7 @@ def pickled(job: Job) -> bytes:
     return bytes(cloudpickle.dumps(job))
 
 
-def _fork(job: Job) -> Process:
+def _fork(job: Job, scratch: str | None) -> Process:
     ours, theirs = Pipe()
     page, parent = mmap(-1, PAGE.size), os.getpid()
     sys.stdout.flush()
@@ -59,16 +75,22 @@ def _fork(job: Job) -> Process:
         try:
             os.setsid()
             ours.close()
+            if scratch:
+                import tempfile
+
+                tempfile.tempdir = os.environ["TMPDIR"] = scratch
             serve(job, theirs, page, parent)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(1)
     theirs.close()
-    return Process(pid, ours, page, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
+    return Process(
+        pid, ours, page, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), scratch
+    )
 
 
-def _spawn(job: Job) -> Process:
+def _spawn(job: Job, scratch: str | None) -> Process:
     import subprocess
     import tempfile
 
@@ -81,9 +103,10 @@ def _spawn(job: Job) -> Process:
         child = subprocess.Popen(
             [sys.executable, "-c", _BOOT, *map(str, (*shared, os.getpid(), *sys.path))],
             stdin=subprocess.DEVNULL,
+            env=os.environ | ({"TMPDIR": scratch} if scratch else {}),
             pass_fds=shared,
             start_new_session=True,
         )
     with suppress(OSError):  # If it has died already, its supervisor finds out on reading.
         ours.send_bytes(message)
-    return Process(child.pid, ours, page, child.wait)
+    return Process(child.pid, ours, page, child.wait, scratch)

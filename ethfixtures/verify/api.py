@@ -65,9 +65,7 @@ def execute_state(
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
     checker = state.checker(test, Options(engine=engine, forks=tuple(forks), tracer=tracer))
-    expectation = test.post[subtest.fork][subtest.index]
-    subject = checker.transaction(expectation)
-    return checker.execute(expectation, subject, checker.fork(subtest.fork), Scheme(scheme))
+    return checker.execute_case(Case(subtest.fork, subtest.index), Scheme(scheme))
 
 
 def check_error(

@@ -7,6 +7,8 @@ from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Import
+from ethfixtures.engines.errors import ChainFailedError
+from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verify import chains
@@ -42,7 +44,14 @@ def verify_blockchain(
     stated = header_from(test.genesis)
     consensus = consensus_engine(schedule.fork_at(stated.number, stated.timestamp), settings)
     accounts = consensus.genesis_accounts(test.pre)
-    chain = options.engine.open_chain(stated, accounts, settings, scheme)
+    try:
+        final_state = options.engine.run_whole(test, options.tracer)
+    except ChainFailedError as failure:
+        return Verdict(mismatches=(Mismatch("blocktest", "a pass", str(failure)),))
+    if final_state is None:
+        chain = options.engine.open_chain(stated, accounts, settings, scheme)
+    else:
+        chain = PassedChain(test, stated, accounts, settings, final_state)
     inputs = stated.replace(extra_data=consensus.genesis_extra_data(stated.extra_data))
     genesis = chains.derive_genesis(inputs, chain.genesis_root, schedule)
     if mismatches := list(chains.compare_genesis(test.genesis, genesis.header, settings)):

@@ -8,15 +8,18 @@ from ethfixtures.engines.chains import Import
 from ethfixtures.models.authority import Authorization
 from ethfixtures.models.blockchain import DecodedBlock
 from ethfixtures.models.decoded import DecodedTransaction, DecodedWithdrawal
+from ethfixtures.models.receipt import DecodedReceipt
+from ethfixtures.state.trie import ordered_root
 from ethfixtures.verify.claims import compare, compare_fields
 from ethfixtures.verify.headers import compare_header, header_from
-from ethfixtures.verify.receipts import compare_receipt
+from ethfixtures.verify.receipts import claimed_receipts, compare_receipt
 from ethfixtures.verify.results import Mismatch
 from ethfixtures.verify.state_transaction import authorization_from, compare_authorization
 from ethfixtures.wire import transaction as wire
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import encode_header
+from ethfixtures.wire.receipt import encode_receipt
 from ethfixtures.wire.signing import recover_sender
 
 
@@ -42,12 +45,24 @@ def compare_block(
     if claimed.withdrawals or (claimed.withdrawals is not None and block.withdrawals):
         key = f"{where}.withdrawals"
         yield from _compare_withdrawals(key, claimed.withdrawals, block.withdrawals or ())
-    if claimed.receipts is not None and result.receipts is not None:
-        key = f"{where}.receipts"
-        yield from _compare_length(key, claimed.receipts, result.receipts)
-        receipts = zip(claimed.receipts, result.receipts, block.raw_transactions, strict=False)
-        for index, (receipt, real, raw) in enumerate(receipts):
-            yield from compare_receipt(f"{key}[{index}]", receipt, real, keccak(raw))
+    if claimed.receipts is not None:
+        yield from _compare_receipts(f"{where}.receipts", claimed.receipts, block, result)
+
+
+def _compare_receipts(
+    key: str, claims: Sequence[DecodedReceipt], block: Block, result: Import
+) -> Iterator[Mismatch]:
+    receipts = result.receipts
+    if receipts is None:
+        # An engine that gives none has still vouched for their root, by accepting the block.
+        if result.rejected or (receipts := claimed_receipts(claims, block)) is None:
+            return
+        root = ordered_root([encode_receipt(receipt) for receipt in receipts])
+        yield from compare(f"{key} (their root)", root, block.header.receipts_root)
+    yield from _compare_length(key, claims, receipts)
+    rows = zip(claims, receipts, block.raw_transactions, strict=False)
+    for index, (claim, receipt, raw) in enumerate(rows):
+        yield from compare_receipt(f"{key}[{index}]", claim, receipt, keccak(raw))
 
 
 def compare_undecodable(where: str, claimed: DecodedBlock, raw: bytes) -> Iterator[Mismatch]:

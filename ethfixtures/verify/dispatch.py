@@ -81,15 +81,20 @@ def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | N
         try:
             check = check or _checker(fixture, options)
             verdict = check(case, scheme or DEFAULT_SCHEME)
-        except MalformedCaseError as fault:
-            verdict = Verdict(status=Status.MALFORMED, reason=str(fault))
-        except (UnknownForkError, UnsupportedCaseError, LimitExceededError) as refusal:
-            verdict = Verdict(status=Status.UNSUPPORTED, reason=str(refusal))
-        except Exception as crash:
-            verdict = Verdict(status=Status.ERROR, reason=f"{type(crash).__name__}: {crash}")
+        except Exception as error:
+            verdict = verdict_of(error)
         return result_of(fixture, case, scheme, verdict)
 
     return run
+
+
+def verdict_of(error: Exception) -> Verdict:
+    """What it means for a case that running it raised this."""
+    if isinstance(error, MalformedCaseError):
+        return Verdict(status=Status.MALFORMED, reason=str(error))
+    if isinstance(error, UnknownForkError | UnsupportedCaseError | LimitExceededError):
+        return Verdict(status=Status.UNSUPPORTED, reason=str(error))
+    return Verdict(status=Status.ERROR, reason=f"{type(error).__name__}: {error}")
 
 
 def _checker(fixture: BaseFixture, options: Options) -> Check:

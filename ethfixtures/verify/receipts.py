@@ -1,12 +1,13 @@
 """Comparing a receipt that a fixture claims with the real one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.verify.claims import compare, compare_given, mismatch
 from ethfixtures.verify.results import Mismatch
+from ethfixtures.wire.block import Block
 from ethfixtures.wire.receipt import Log, Receipt, encode_receipt, logs_hash
 
 
@@ -43,15 +44,34 @@ def compare_bare_receipt(
     expected: DecodedReceipt, known: Receipt, transaction_hash: bytes | None, found_logs: bytes
 ) -> list[Mismatch]:
     """For an engine that tells only its logs' hash. Status and gas can be held only to the RLP."""
+    claimed = _as_claimed(expected, known.type).replace(state_root=known.state_root)
     mismatches: list[Mismatch] = []
     if expected.logs is None:
-        expected = evolve(expected, bloom=None, rlp=None)
+        expected = evolve(expected, bloom=None)
     else:
-        logs = [Log(log.address or b"", log.topics or (), log.data or b"") for log in expected.logs]
-        mismatches += compare("receipt.logs", logs_hash(logs), found_logs)
-        known = known.replace(logs=tuple(logs))
-    gas, status = expected.cumulative_gas_used, expected.status
-    if gas is None or (status is None and known.state_root is None):
-        expected = evolve(expected, rlp=None)
-    claimed = known.replace(succeeded=bool(status), cumulative_gas_used=gas or 0)
-    return [*mismatches, *compare_receipt("receipt", expected, claimed, transaction_hash)]
+        mismatches += compare("receipt.logs", logs_hash(claimed.logs), found_logs)
+    checkable = expected if _is_whole(expected) else evolve(expected, rlp=None)
+    return [*mismatches, *compare_receipt("receipt", checkable, claimed, transaction_hash)]
+
+
+def claimed_receipts(claims: Sequence[DecodedReceipt], block: Block) -> tuple[Receipt, ...] | None:
+    """A block's receipts as the fixture spells them out, if it leaves out nothing."""
+    if not all(map(_is_whole, claims)):
+        return None
+    return tuple(map(_as_claimed, claims, (each.type for each in block.transactions)))
+
+
+def _is_whole(claim: DecodedReceipt) -> bool:
+    outcome = claim.post_state or claim.status
+    return None not in (outcome, claim.cumulative_gas_used, claim.logs)
+
+
+def _as_claimed(claim: DecodedReceipt, transaction_type: int) -> Receipt:
+    logs = claim.logs or ()
+    return Receipt(
+        type=transaction_type,
+        succeeded=bool(claim.status),
+        cumulative_gas_used=claim.cumulative_gas_used or 0,
+        logs=tuple(Log(log.address or b"", log.topics or (), log.data or b"") for log in logs),
+        state_root=claim.post_state,
+    )

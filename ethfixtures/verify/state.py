@@ -103,6 +103,11 @@ class StateChecker:
         stated = self.test.env.block_hashes
         return stated[number] if stated and number in stated else keccak(str(number).encode())
 
+    def execute_case(self, case: Case, scheme: Scheme) -> Execution:
+        expectation = self.test.post[case.fork][case.index or 0]
+        subject = self.transaction(expectation)
+        return self.execute(expectation, subject, self.fork(case.fork), scheme)
+
     def execute(
         self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme
     ) -> Execution:

@@ -3,11 +3,15 @@
 import os
 
 from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.chains import StateView
 from ethfixtures.engines.client import state
+from ethfixtures.engines.client.chain import final_state
 from ethfixtures.engines.client.program import Program
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.engines.standard import published
+from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
+from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.state.scheme import Scheme
 
 
@@ -31,6 +35,9 @@ class ClientEngine(Engine):
 
     def execute(self, case: StateCase) -> Execution:
         return state.execute(self._program, case)
+
+    def run_whole(self, test: BlockchainTest, tracer: Tracer | None) -> StateView:
+        return final_state(self._program, test, tracer)
 
     def close(self) -> None:
         """End its processes now rather than with the interpreter. Further use starts new ones."""

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 from ethfixtures.engines.client.answers import Answer
 from ethfixtures.engines.errors import UnsupportedCaseError
-from ethfixtures.forks.names import ALIASES, canonical_name
+from ethfixtures.forks.names import ALIASES
 
 
 def under_known_name(fork: str, ask: Callable[[str], Answer]) -> tuple[str, Answer]:
     """Ask under each name of the fork in turn: go-stablenet knows Paris only as Merge."""
-    usual = canonical_name(fork)
-    names = [usual, *(usual.replace(name, alias) for alias, name in ALIASES.items())]
+    names = [fork]
+    for alias, usual in ALIASES.items():
+        names += [fork.replace(alias, usual), fork.replace(usual, alias)]
     for name in dict.fromkeys(names):
         answer = ask(name)
         if answer.passed or "unsupported fork" not in (answer.error or ""):

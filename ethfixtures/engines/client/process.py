@@ -17,6 +17,7 @@ MOST_OUTPUT = 2**28
 """Bytes in one answer, or in one line of standard error."""
 
 _QUOTED = 300
+_PREAMBLE = b"block (index"  # geth prints a block that it wrongly accepted before its answer.
 
 Listener = Callable[[bytes], None]
 
@@ -63,7 +64,11 @@ class ClientProcess:
         answer = bytearray()
         for chunk in self._output(listener):
             answer += chunk if answer else chunk.lstrip()
-            if answer and not answer.startswith(b"["):
+            if _PREAMBLE.startswith(answer[: len(_PREAMBLE)]):
+                if (start := answer.find(b"\n[")) < 0:
+                    continue
+                del answer[: start + 1]
+            if not answer.startswith(b"["):
                 raise ClientError(f"the client's answer is no list of results: {quoted(answer)}")
             if chunk.rstrip().endswith(b"]") and _is_json(answer):
                 # What it wrote to standard error before answering is already in the pipe.

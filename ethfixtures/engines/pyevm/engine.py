@@ -4,7 +4,9 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Self
 
+from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.chains import Chain
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.engines.protocol import Engine, Execution, Judgement
 from ethfixtures.engines.pyevm.recursion import deep_recursion
@@ -12,6 +14,7 @@ from ethfixtures.engines.standard import published
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.wire.header import Header
 
 
 class PyEvmEngine(Engine):
@@ -44,6 +47,18 @@ class PyEvmEngine(Engine):
         from ethfixtures.engines.pyevm.transactions import executor
 
         return executor(accounts)
+
+    def stage_call(self, case: StateCase) -> Callable[[], object]:
+        from ethfixtures.engines.pyevm.transactions import staged_call
+
+        return staged_call(case)
+
+    def open_chain(
+        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+    ) -> Chain:
+        from ethfixtures.engines.pyevm.chain import PyEvmChain
+
+        return PyEvmChain(genesis, accounts, settings)
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         from ethfixtures.engines.pyevm.transactions import judge_transaction

@@ -5,7 +5,6 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from eth.exceptions import VMError
 from eth.vm.execution_context import ExecutionContext
 from eth.vm.forks.cancun import constants as cancun
 from eth.vm.forks.cancun.state import get_total_blob_gas
@@ -15,7 +14,7 @@ from eth_utils.exceptions import ValidationError
 
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.protocol import Execution, Judgement
-from ethfixtures.engines.pyevm.machines import REFUSALS, described, machine
+from ethfixtures.engines.pyevm.machines import described, is_refusal, machine
 from ethfixtures.engines.pyevm.recursion import deep_recursion
 from ethfixtures.engines.pyevm.storage import Store
 from ethfixtures.evm.environment import BlockEnvironment
@@ -40,13 +39,12 @@ def _execute(before: Store, root: bytes, case: StateCase) -> Execution:
     state = vm.get_state_class()(store, _context(case.block), root)
     try:
         transaction = _decode(vm, case)
-        _validate(vm, state, transaction, case)
-    except REFUSALS as error:
-        return Execution(world=before.world(root), rejected=True, error=described(error))
-    try:
+        _require_room(vm, transaction, case)
         state.lock_changes()
         computation = state.apply_transaction(transaction)
-    except VMError as error:  # How it refuses initcode that is too long.
+    except Exception as error:
+        if not is_refusal(error):
+            raise
         return Execution(world=before.world(root), rejected=True, error=described(error))
     if not case.fork.clears_empty_accounts:
         state.touch_account(case.block.coinbase)
@@ -61,6 +59,15 @@ def _execute(before: Store, root: bytes, case: StateCase) -> Execution:
         output=bytes(computation.output),
         error=described(computation.error) if computation.is_error else "",
     )
+
+
+def staged_call(case: StateCase) -> Callable[[], object]:
+    vm, store = machine(case.fork.name), Store()
+    state = vm.get_state_class()(store, _context(case.block), store.fill(case.pre))
+    transaction, runner = _decode(vm, case), state.get_transaction_executor()
+    message = runner.build_evm_message(transaction)
+    message.gas = transaction.gas
+    return deep_recursion()(partial(runner.build_computation, message, transaction))
 
 
 def _context(block: BlockEnvironment) -> Any:
@@ -91,11 +98,10 @@ def _decode(vm: Any, case: StateCase) -> Any:
     return SpoofTransaction(signed, sender=case.sender)
 
 
-def _validate(vm: Any, state: Any, transaction: Any, case: StateCase) -> None:
-    """With the two rules that py-evm applies to the block around the transaction."""
+def _require_room(vm: Any, transaction: Any, case: StateCase) -> None:
+    """The two rules that py-evm applies to the block around the transaction."""
     empty_block = SimpleNamespace(gas_used=0, gas_limit=case.block.gas_limit)
     vm.validate_transaction_against_header(vm, empty_block, transaction)
-    state.get_transaction_executor().validate_transaction(transaction)
     if get_total_blob_gas(transaction) > _MAX_BLOB_GAS.get(case.fork.name, 0):
         raise ValidationError("the transaction has more blobs than a block may hold")
 
@@ -106,7 +112,9 @@ def judge_transaction(raw: bytes, fork: Fork) -> Judgement:
         transaction = machine(fork.name).get_transaction_builder().decode(raw)
         transaction.validate()
         sender = transaction.sender
-    except REFUSALS as error:
+    except Exception as error:
+        if not is_refusal(error):
+            raise
         return Judgement(rejected=True, error=described(error))
     return Judgement(
         hash=bytes(transaction.hash), sender=sender, intrinsic_gas=transaction.intrinsic_gas

@@ -1,0 +1,118 @@
+"""`ethfixtures diff`."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import click
+
+from ethfixtures.cli.options import Target, matcher_options, target_options, wrong_call
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import ClientError, UnknownEngineError
+from ethfixtures.engines.registry import engine_named
+from ethfixtures.evm.trace_lines import TraceFormat, trace_line
+from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
+from ethfixtures.suite.examining import selected
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.job import Job
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.reports.wording import printable
+from ethfixtures.verify.options import DEFAULT_OPTIONS
+from ethfixtures.verify.results import case_id
+
+_SHOWN = TraceFormat(memory=True, return_data=True)
+
+
+@click.command("diff")
+@target_options
+@matcher_options
+@click.option(
+    "--engine",
+    "names",
+    multiple=True,
+    required=True,
+    metavar="NAME",
+    help="Give it twice, or once to compare with the built-in engine.",
+)
+@click.option(
+    "--context",
+    type=click.IntRange(0, 10_000),
+    default=5,
+    show_default=True,
+    help="How many steps to show before the one that differs.",
+)
+@click.option("--memory", is_flag=True, help="Compare the contents of memory too.")
+@click.option(
+    "--ignore", multiple=True, type=click.Choice(FIELDS), help="Do not compare this field of steps."
+)
+def command(
+    *,
+    target: Target,
+    matcher: Matcher,
+    names: Sequence[str],
+    context: int,
+    memory: bool,
+    ignore: Sequence[str],
+) -> None:
+    """Run each case on two engines, and show where they part.
+
+    Exits 0 only if something was compared, and the engines agree on every case not skipped.
+    """
+    if len(names) > 2:
+        raise click.UsageError("--engine can be given once or twice")
+    with wrong_call(UnknownEngineError):
+        left, right = map(engine_named, [BUILT_IN.name, *names][-2:])
+    click.echo(printable(f"left:  {left.name}") + "\n" + printable(f"right: {right.name}"))
+    if untraced := [engine.name for engine in (left, right) if not engine.traces]:
+        click.echo(printable(f"{untraced[0]} has no tracer, so only outcomes are compared"))
+
+    job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
+    tally = Counter[str]()
+    for piece in find_pieces(target.paths, job, set()):
+        for examination, case in selected(piece, job, set()):
+            if examination.skip_reason(case) is not None:
+                tally["skipped"] += 1
+                continue
+            fixture = examination.fixture
+            try:
+                difference = diff(
+                    fixture,
+                    case,
+                    left=left,
+                    right=right,
+                    context=context,
+                    memory=memory,
+                    ignore=ignore,
+                    config=examination.rulings.config(fixture.name),
+                )
+                status, lines = "differ" if difference else "agree", [*_lines(difference)]
+            except (CannotCompareError, ClientError) as error:
+                status, lines = "not compared", [str(error)]
+            tally[status] += 1
+            if lines:
+                id_ = case_id(fixture.path, fixture.name, case.fork, case.index)
+                click.echo(
+                    "\n  ".join(["\n" + printable(f"{status}: {id_}"), *map(printable, lines)])
+                )
+    if not tally:
+        raise click.ClickException("nothing is selected")
+    click.echo("\n" + ", ".join(f"{count:,} {status}" for status, count in sorted(tally.items())))
+    click.get_current_context().exit(int(set(tally) - {"skipped"} != {"agree"}))
+
+
+def _lines(difference: Difference) -> Iterator[str]:
+    if difference.parting:
+        yield from _parting_lines(difference.parting)
+    elif difference and difference.steps is not None:
+        yield f"the traces agree in all {difference.steps:,} steps"
+    for each in difference.mismatches:
+        yield f"{each.claim}: left {each.expected}, right {each.found}"
+
+
+def _parting_lines(parting: Parting) -> Iterator[str]:
+    where = f", in {', '.join(parting.fields)}" if parting.fields else ""
+    yield f"the traces part at step {parting.index}{where}"
+    for index, earlier in enumerate(parting.before, parting.index - len(parting.before)):
+        yield f"{index:>7} {trace_line(earlier, _SHOWN)}"
+    for side, step in (("left", parting.left), ("right", parting.right)):
+        yield f"{side:>7} {trace_line(step, _SHOWN) if step else '(the trace has ended)'}"
