@@ -34,13 +34,16 @@ if TYPE_CHECKING:
     from ethfixtures.models.text import dumps, loads
     from ethfixtures.models.transaction import TransactionTest
     from ethfixtures.state.scheme import Scheme
+    from ethfixtures.suite.benchmarking import bench
     from ethfixtures.suite.diffing import CannotCompareError, diff
     from ethfixtures.suite.fetching import FetchError, fetch
+    from ethfixtures.suite.importing import ChainImportError, import_chain
     from ethfixtures.suite.loading import load
     from ethfixtures.suite.matcher import Matcher
     from ethfixtures.suite.matcher_file import load_matcher
     from ethfixtures.suite.running import run
     from ethfixtures.suite.selection import Selection
+    from ethfixtures.suite.timing import Timing
     from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
     from ethfixtures.verify.options import Options
     from ethfixtures.verify.results import Mismatch, Result, Status
@@ -50,6 +53,7 @@ __all__ = [
     "Address",
     "BlockchainTest",
     "CannotCompareError",
+    "ChainImportError",
     "ClientEngine",
     "ClientError",
     "Config",
@@ -77,9 +81,11 @@ __all__ = [
     "StateTest",
     "Status",
     "Subtest",
+    "Timing",
     "TransactionTest",
     "Unsupported",
     "UnsupportedCaseError",
+    "bench",
     "check_error",
     "diff",
     "dumps",
@@ -87,6 +93,7 @@ __all__ = [
     "execute_state",
     "fetch",
     "fork_named",
+    "import_chain",
     "load",
     "load_matcher",
     "loads",
@@ -121,13 +128,16 @@ _HOMES = {
     "models.text": ["dumps", "loads"],
     "models.transaction": ["TransactionTest"],
     "state.scheme": ["Scheme"],
+    "suite.benchmarking": ["bench"],
     "suite.diffing": ["CannotCompareError", "diff"],
     "suite.fetching": ["FetchError", "fetch"],
+    "suite.importing": ["ChainImportError", "import_chain"],
     "suite.loading": ["load"],
     "suite.matcher": ["Matcher"],
     "suite.matcher_file": ["load_matcher"],
     "suite.running": ["run"],
     "suite.selection": ["Selection"],
+    "suite.timing": ["Timing"],
     "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verify.options": ["Options"],
     "verify.results": ["Mismatch", "Result", "Status"],

@@ -11,6 +11,7 @@ COMMANDS = {
     "list": "listing",
     "trace": "trace",
     "fetch": "fetch",
+    "bench": "bench",
     "import-chain": "import_chain",
     "diff": "diff",
 }

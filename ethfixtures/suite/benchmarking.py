@@ -1,0 +1,94 @@
+"""Timing fixtures on an engine. Nothing is timed before it has been verified."""
+
+import os
+from collections.abc import Callable, Mapping
+
+from attrs import evolve
+
+from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.state import StateTest
+from ethfixtures.suite.examining import selected
+from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
+from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.running import Paths, run
+from ethfixtures.suite.selection import EVERYTHING, Selection
+from ethfixtures.suite.staging import work_of
+from ethfixtures.suite.timing import Timing, spread_of, time_rounds
+from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verify.results import Case, Status, Verdict, case_id
+
+DEFAULT_SECONDS = 0.5
+
+
+def bench(
+    paths: Paths,
+    *,
+    matcher: Matcher | None = None,
+    selection: Selection = EVERYTHING,
+    options: Options = DEFAULT_OPTIONS,
+    seconds: float = DEFAULT_SECONDS,
+    timeout: float = DEFAULT_TIMEOUT,
+    on_timing: Callable[[Timing], object] | None = None,
+) -> list[Timing]:
+    """Verify every selected case, then time each that holds for about `seconds`, one at a time.
+
+    `timeout` bounds verifying, so a case that never ends is never timed.
+    """
+    named = [
+        os.fspath(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
+    results = run(named, matcher=matcher, selection=selection, options=options, timeout=timeout)
+    waiting = {
+        each.id: Timing(id=each.id, status=each.status, reason=each.reason) for each in results
+    }
+    job = Job(rules=rules_of(matcher or Matcher(), options), selection=selection, options=options)
+    timings: list[Timing] = []
+
+    def keep(timing: Timing) -> None:
+        timings.append(timing)
+        if on_timing is not None:
+            on_timing(timing)
+
+    for piece in find_pieces(named, job, set()):
+        for examination, case in selected(piece, job, set()):
+            fixture = examination.fixture
+            timing = waiting.pop(case_id(fixture.path, fixture.name, case.fork, case.index), None)
+            if timing is None:
+                continue
+            if timing.status in (Status.PASS, Status.KNOWN_FAILURE):
+                timing = _timed(timing, fixture, case, examination.options, seconds)
+            keep(timing)
+    for timing in waiting.values():  # What a lost worker left, which belongs to no case.
+        keep(timing)
+    return timings
+
+
+def _timed(
+    verified: Timing, fixture: BaseFixture, case: Case, options: Options, seconds: float
+) -> Timing:
+    work = work_of(fixture, case, options)
+    if isinstance(work, Verdict):
+        return evolve(verified, status=work.status or Status.FAIL, reason=work.reason)
+    rounds = time_rounds(work.stage, seconds)
+    return evolve(
+        verified,
+        label=_label(fixture, case),
+        timed=work.timed,
+        gas=work.gas,
+        refund=work.refund,
+        rounds=len(rounds),
+        total_nanoseconds=sum(rounds),
+        fastest_nanoseconds=min(rounds),
+        spread=spread_of(rounds),
+    )
+
+
+def _label(fixture: BaseFixture, case: Case) -> str:
+    """Fillers label a state test's `data` entries, by index."""
+    if not isinstance(fixture, StateTest):
+        return ""
+    labels = fixture.info.get("labels")
+    entry = fixture.post[case.fork][case.index or 0].indexes.data
+    return str(labels.get(str(entry), "")) if isinstance(labels, Mapping) else ""
