@@ -11,6 +11,7 @@ nox.options.reuse_venv = "yes"
 
 ROOT = Path(__file__).parent
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
+EELS = "ethereum-execution==2.20.0"  # Its pins clash with ours, so it gets its own environment.
 ALL_EXTRAS = ",".join(PROJECT["project"]["optional-dependencies"])
 
 # Keeps the uncompiled sources here from hiding the installed package.
@@ -81,3 +82,23 @@ def corpus(session: nox.Session) -> None:
         session.error("set ETHFIXTURES_CORPUS to the folder of published fixtures")
     install(session, "ethash", *group("test"))
     session.run("pytest", "-m", "whole_corpus", "--durations=0", *session.posargs, env=INSTALLED)
+
+
+@nox.session
+def benchmarks(session: nox.Session) -> None:
+    """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--revme PATH] ...`."""
+    install(session, "py-evm", *group("benchmarks"))
+    eels = Path(session.cache_dir, "eels").absolute()
+    if not (eels / "bin/ethereum-spec-evm").exists():
+        session.run("python", "-m", "venv", str(eels))
+        session.run(str(eels / "bin/pip"), "install", "--quiet", EELS, external=True)
+    session.chdir(session.invoked_from)
+    script = str(ROOT / "benchmarks/peers.py")
+    session.run("python", script, f"--eels={eels / 'bin/ethereum-spec-evm'}", *session.posargs)
+
+
+@nox.session
+def refill(session: nox.Session) -> None:
+    """Write fixtures/state again, with expected values from EELS."""
+    session.install(EELS)
+    session.run("python", "-m", "fixtures.sources.fill", *session.posargs)

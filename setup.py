@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 
 MARKER = "# Compiled by mypyc."
 
@@ -26,4 +26,9 @@ def extensions() -> list[Extension]:
     return compiled
 
 
-setup(ext_modules=extensions())
+setup(
+    ext_modules=extensions(),
+    # Our own fixtures are installed too, for `ethfixtures run --examples`.
+    packages=[*find_packages(include=["ethfixtures*"]), "ethfixtures.examples"],
+    package_dir={"ethfixtures.examples": "fixtures"},
+)

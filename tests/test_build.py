@@ -49,3 +49,9 @@ def test_every_public_name_exists(name):
 
 def test_the_subpackage_does_not_hide_the_verify_function():
     modules_after("import ethfixtures.verify.results; assert callable(ethfixtures.verify)")
+
+
+@pytest.mark.skipif("ETHFIXTURES_BUILD" not in os.environ, reason="needs an installed package")
+def test_the_examples_are_installed_and_pass(tmp_path):
+    command = [sys.executable, "-m", "ethfixtures", "run", "--examples", "--quiet"]
+    assert subprocess.check_output(command, cwd=tmp_path, text=True).startswith("ok: ")

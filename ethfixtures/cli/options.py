@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import wraps
+from importlib.util import find_spec
 from inspect import signature
 from typing import IO, Any, NamedTuple
 
@@ -72,6 +73,7 @@ def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], D
 @group(
     "target",
     click.argument("paths", nargs=-1, metavar="PATH..."),
+    click.option("--examples", is_flag=True, help="Take the fixtures that ethfixtures comes with."),
     click.option("--run", default="", metavar="REGEX", help="Only cases whose name or id matches."),
     click.option("--id", "ids", multiple=True, metavar="ID", help="Only this case, test or file."),
     click.option("--fork", "forks", multiple=True, metavar="NAME", help="Only this fork's cases."),
@@ -86,6 +88,7 @@ def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], D
 )
 def target_options(
     paths: Sequence[str],
+    examples: bool,
     run: str,
     ids: Sequence[str],
     forks: Sequence[str],
@@ -94,6 +97,8 @@ def target_options(
     short: bool,
     rerun: IO[bytes] | None,
 ) -> Target:
+    if examples:
+        paths = [*paths, _examples()]
     if rerun is not None:
         ids = [*ids, *failed_ids(rerun)]
         if not ids:
@@ -102,7 +107,7 @@ def target_options(
         paths, ids = (), [*ids, *paths]
     paths = paths or [file_of(id_) or id_.partition("::")[0] for id_ in ids]
     if not paths:
-        raise ValueError("name at least one file, folder or archive")
+        raise ValueError("name at least one file, folder or archive, or try --examples")
     if missing := [path for path in paths if not os.path.lexists(path)]:
         raise ValueError(f"{missing[0]}: no such file or folder")
     if not (share := re.fullmatch(r"(\d+)/(\d+)", shard)):
@@ -116,6 +121,13 @@ def target_options(
         short=short,
     )
     return Target(tuple(paths), selection)
+
+
+def _examples() -> str:
+    spec = find_spec("ethfixtures.examples")
+    if spec is None or not spec.submodule_search_locations:
+        raise ValueError("--examples needs an installed package; in a checkout, name `fixtures`")
+    return next(iter(spec.submodule_search_locations))
 
 
 def _listed(values: Sequence[str]) -> list[str]:
