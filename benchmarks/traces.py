@@ -19,10 +19,13 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 
 import ethfixtures
+from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
+from ethfixtures.suite.settings import options_named
 
 OURS = [sys.executable, "-m", "ethfixtures.cli.evm"]
 FLAG_SETS = (["--dump"], ["--trace.nomemory=false", "--trace.noreturndata=false"])
+WITHOUT_EIP7610 = options_named("built-in", any_reason=False, no_eip7610=True).forks
 LARGEST_FILE = 1_000_000
 REFUSED = re.compile(r',"error":"\w+ refused its input"}$')
 
@@ -82,6 +85,14 @@ def is_small(test, size):
     return result.status in ("pass", "fail")
 
 
+def turns_on_eip7610(file):
+    [fixture] = ethfixtures.load(file)
+    with_it, without = TraceCollector(), TraceCollector()
+    ethfixtures.verify(fixture, tracer=with_it)
+    ethfixtures.verify(fixture, tracer=without, forks=WITHOUT_EIP7610)
+    return with_it.events != without.events
+
+
 def answer(command, kind, flags, files):
     """The trace lines and the result of each file, from one process."""
     names = "".join(f"{file}\n" for file in files)
@@ -131,6 +142,10 @@ def compare(geth, kind, batch, tally):
             fault = difference(ours, theirs, tally) if ours and theirs else "no answer"
             if fault:
                 faults.setdefault(id_, fault)
+    for file, id_ in batch.items():
+        if id_ in faults and turns_on_eip7610(file):
+            del faults[id_]
+            tally["cases that differ by EIP-7610, which geth leaves out (kept)"] += 1
     tally[f"{kind} cases"] += len(batch)
     tally["cases that differ"] += len(faults)
     for id_, fault in faults.items():

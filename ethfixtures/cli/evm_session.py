@@ -9,6 +9,7 @@ import click
 import msgspec
 from attrs import define, field
 
+from ethfixtures.cli.evm_errors import geth_error
 from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.state.dump import state_dump
@@ -84,12 +85,12 @@ class Session:
         for case in filter(self._wants, cases(fixture)):
             if self.dump:
                 witness = Witness(options)
-                entry = self._entry(witness.watch(fixture, case))
+                entry = self._entry(fixture, witness.watch(fixture, case))
                 state = witness.final_state()
                 entry.state = None if state is None else state_dump(state.accounts())
                 yield entry
             else:
-                yield self._entry(run(case, None))
+                yield self._entry(fixture, run(case, None))
 
     def _refusal(self, fixture: BaseFixture) -> str:
         if isinstance(fixture, Malformed | Unsupported):
@@ -101,16 +102,17 @@ class Session:
     def _wants(self, case: Case) -> bool:
         return self.fork in ("", case.fork) and self.index in (None, case.index or 0)
 
-    def _entry(self, result: Result) -> Entry:
+    def _entry(self, fixture: BaseFixture, result: Result) -> Entry:
         passed = result.status is Status.PASS
-        entry = Entry(name=result.name, passed=passed, fork=result.fork, error=result.reason)
+        error = "" if passed else geth_error(fixture, result)
+        entry = Entry(name=result.name, passed=passed, fork=result.fork, error=error)
         if result.state_root is not None and (passed or self.is_state):
             entry.state_root = f"0x{result.state_root.hex()}"
         if self.is_state and entry.state_root:
             _remark(f'{{"stateRoot": "{entry.state_root}"}}')
         elif not passed and (not self.is_state or result.status is not Status.UNSUPPORTED):
             self._exit_code = 1
-            _remark(printable(f"test {result.name}: {result.reason}"))
+            _remark(printable(f"test {result.name}: {error}"))
         return entry
 
     def _print(self, entries: Sequence[Entry]) -> None:
