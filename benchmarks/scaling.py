@@ -28,8 +28,8 @@ KEY = (1).to_bytes(32)
 SENDER = Address(address_of(KEY))
 DIARY = Address(b"\xd1" * 20)
 FIRST_ACCOUNT = 0x10000
-# SSTORE(NUMBER, BLOCKHASH(NUMBER - 1)), so that the storage grows with the chain.
-DIARY_CODE = bytes.fromhex("60014303404355")
+# SSTORE(AND(NUMBER, 15), BLOCKHASH(NUMBER - 16)): the state keeps its size as the chain grows.
+DIARY_CODE = bytes.fromhex("6010430340600f431655")
 
 
 def allocation(size: int) -> Allocation:

@@ -61,14 +61,14 @@ class Link:
 
 @final
 class RecentHashes:
-    """BLOCKHASH for the child of a block. The walk back is made once, and only if asked for."""
+    """BLOCKHASH for the child of a block. The walk back is made once, as far as is asked for."""
 
     def __init__(self, parent: Link) -> None:
-        self._parent: Final = parent
-        self._lineage: list[Link] = []
+        self._lineage: Final = [parent]
 
     def lookup(self, number: int) -> bytes:
-        if not self._lineage:
-            self._lineage = self._parent.lineage(256)
-        age = self._parent.header.number - number
-        return self._lineage[age].hash if 0 <= age < len(self._lineage) else _NO_HASH
+        lineage = self._lineage
+        age = lineage[0].header.number - number
+        while len(lineage) <= age and (older := lineage[-1].parent) is not None:
+            lineage.append(older)
+        return lineage[age].hash if 0 <= age < len(lineage) else _NO_HASH
