@@ -10,6 +10,8 @@ COMMANDS = {
     "run": "run",
     "list": "listing",
     "trace": "trace",
+    "fill": "fill",
+    "fuzz": "fuzz",
     "fetch": "fetch",
     "bench": "bench",
     "import-chain": "import_chain",

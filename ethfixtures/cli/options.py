@@ -115,8 +115,8 @@ def target_options(
     selection = Selection(
         run=run,
         ids=ids,
-        forks=_listed(forks),
-        formats=_listed(formats),
+        forks=listed(forks),
+        formats=listed(formats),
         shard=(int(share[1]), int(share[2])),
         short=short,
     )
@@ -130,7 +130,7 @@ def _examples() -> str:
     return next(iter(spec.submodule_search_locations))
 
 
-def _listed(values: Sequence[str]) -> list[str]:
+def listed(values: Sequence[str]) -> list[str]:
     return [name.strip() for value in values for name in value.split(",")]
 
 

@@ -15,6 +15,7 @@ from ethfixtures.strategies.cases import (
     transaction_tests,
 )
 from ethfixtures.strategies.chains import blockchain_tests
+from ethfixtures.strategies.differential import Disagreement, Search, find_disagreement
 from ethfixtures.strategies.grammar import programs
 from ethfixtures.strategies.inputs import precompile_inputs
 from ethfixtures.strategies.signed import transactions
@@ -23,10 +24,13 @@ from ethfixtures.strategies.wire import headers
 from ethfixtures.strategies.worlds import accounts, allocations, environments
 
 __all__ = [
+    "Disagreement",
+    "Search",
     "accounts",
     "allocations",
     "blockchain_tests",
     "environments",
+    "find_disagreement",
     "headers",
     "precompile_inputs",
     "programs",

@@ -2,6 +2,8 @@
 
 from typing import Final, TypeAlias
 
+from ethfixtures.evm.tracing import opcode_name
+
 Code: TypeAlias = tuple[bytes | int, ...]
 """Finished bytes, and numbers: each is a PUSH2 of the position that far from its own."""
 
@@ -47,6 +49,23 @@ def assemble(code: Code) -> bytes:
     for piece in code:
         output += piece if isinstance(piece, bytes) else assemble(push(len(output) + piece, 2))
     return bytes(output)
+
+
+def instructions(code: bytes) -> list[bytes]:
+    """Each opcode, with the bytes that it pushes."""
+    parts, position = [], 0
+    while position < len(code):
+        pushed = code[position] - _PUSH0
+        parts.append(code[position : position + 1 + (pushed if 0 < pushed <= 32 else 0)])
+        position += len(parts[-1])
+    return parts
+
+
+def disassemble(code: bytes) -> str:
+    return " ".join(
+        opcode_name(each[0]) + f" 0x{each[1:].hex()}" * (len(each) > 1)
+        for each in instructions(code)
+    )
 
 
 def _size(code: Code) -> int:

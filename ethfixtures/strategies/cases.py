@@ -88,7 +88,7 @@ def state_tests(
     breaking: Rejection | None = None,
     variants: int = 1,
     avoid: Iterable[str] = (),
-    engine: Engine | None = BUILT_IN,
+    engine: Engine | str | None = BUILT_IN,
 ) -> StateTest:
     """State tests, filled by `engine` unless that is None.
 
@@ -153,12 +153,18 @@ def _template(
 
 @st.composite
 def transaction_tests(
-    draw: st.DrawFn, fork: Fork | str, *, engine: Engine | None = BUILT_IN
+    draw: st.DrawFn,
+    fork: Fork | str,
+    *,
+    avoid: Iterable[str] = (),
+    engine: Engine | str | None = BUILT_IN,
 ) -> TransactionTest:
     """Tests of transactions that are valid, break one rule or have damaged bytes."""
-    fork = resolved(fork)
-    rule = draw(st.none() | st.sampled_from(transaction_rules(fork)))
-    encodings = signed.transactions(fork, breaking=rule).map(encode_transaction)
+    scope = scope_of(fork, avoid)
+    fork = scope.fork
+    rules = [rule for rule in transaction_rules(fork) if rule.name not in scope.avoid]
+    rule = draw(st.none() | st.sampled_from([None, *rules]))
+    encodings = signed.transactions(fork, breaking=rule, avoid=scope.avoid).map(encode_transaction)
     raw = draw(encodings if rule else encodings | damaged(encodings))
     test = TransactionTest(NAME, transaction_bytes=raw, results={fork.name: ()})
     return test if engine is None else fill(test, fork, engine=engine)

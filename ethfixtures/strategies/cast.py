@@ -11,6 +11,7 @@ from ethfixtures.evm.words import to_address
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import FORKS
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.rejections import Rejection
 from ethfixtures.strategies.values import resolved
 from ethfixtures.wire.addresses import create_address
 from ethfixtures.wire.signing import address_of
@@ -67,10 +68,10 @@ def _checked(fork: Fork, avoid: frozenset[str]) -> Scope:
     forks = (fork, *FORKS.values())
     known = {each.name for any_fork in forks for each in any_fork.opcodes}
     known |= {family(each.name) for any_fork in forks for each in any_fork.precompiles}
-    if unknown := sorted(avoid - known - {BARE_STORAGE}):
+    if unknown := sorted(avoid - known - {BARE_STORAGE, *Rejection.__members__}):
         raise ValueError(
             f"cannot avoid {unknown[0]!r}: name an opcode such as CREATE2,"
-            f" a precompile such as modexp, or {BARE_STORAGE}"
+            f" a precompile such as modexp, a rule such as SENDER_NOT_EOA, or {BARE_STORAGE}"
         )
     return Scope(fork, avoid)
 

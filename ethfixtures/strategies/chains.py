@@ -36,7 +36,7 @@ def blockchain_tests(
     max_blocks: int = 4,
     branches: bool = False,
     avoid: Iterable[str] = (),
-    engine: Engine | None = BUILT_IN,
+    engine: Engine | str | None = BUILT_IN,
 ) -> BlockchainTest:
     """Valid blocks with transactions, uncles and withdrawals, filled by `engine` unless None.
 

@@ -6,7 +6,9 @@ from typing import TypeVar
 from attrs import evolve
 
 from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Engine
+from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import UnknownForkError
@@ -14,7 +16,7 @@ from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
-from ethfixtures.verify.errors import MalformedCaseError, UnsupportedCaseError
+from ethfixtures.verify.errors import MalformedCaseError
 from ethfixtures.verify.filling.blockchain import draft_chain, fill_blockchain
 from ethfixtures.verify.filling.state import fill_state
 from ethfixtures.verify.filling.transaction import fill_transaction
@@ -31,13 +33,15 @@ class FillError(ValueError):
     """The test cannot be filled, for this fork or by this engine."""
 
 
-def fill(test: Test, *forks: str | Fork, engine: Engine = BUILT_IN) -> Test:
+def fill(test: Test, *forks: str | Fork, engine: Engine | str = BUILT_IN) -> Test:
     """The state, blockchain or transaction test, expecting what `engine` computes.
 
     It is filled for `forks`, or else for those that it has. A blockchain test holds one fork.
     """
     names = [fork if isinstance(fork, str) else fork.name for fork in forks] or forks_of(test)
-    options = Options(engine=engine, forks=tuple(each for each in forks if isinstance(each, Fork)))
+    options = Options(
+        engine=engine_named(engine), forks=tuple(each for each in forks if isinstance(each, Fork))
+    )
     try:
         filled = _fill(test, names, options)
     except (
@@ -67,6 +71,8 @@ def _fill(test: BaseFixture, names: list[str], options: Options) -> BaseFixture:
         raise FillError(test.reason)
     if not isinstance(test, StateTest | TransactionTest | BlockchainTest):
         raise FillError(f"{test.format} tests cannot be filled")
+    if not options.engine.runs(test.format):
+        raise FillError(f"{options.engine.name} does not run {test.format} tests")
     if not names:
         raise FillError("the test has no fork yet, so name one")
     if isinstance(test, StateTest):
@@ -79,7 +85,7 @@ def _fill(test: BaseFixture, names: list[str], options: Options) -> BaseFixture:
 
 
 def fill_as_transactions(
-    test: StateTest, *forks: str | Fork, engine: Engine = BUILT_IN
+    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN
 ) -> Iterator[TransactionTest]:
     """A transaction test for each case of a state test."""
     for name, fork, state, raw in _signed_cases(test, forks):
@@ -88,7 +94,7 @@ def fill_as_transactions(
 
 
 def fill_as_chains(
-    test: StateTest, *forks: str | Fork, engine: Engine = BUILT_IN
+    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN
 ) -> Iterator[BlockchainTest]:
     """A chain of one block for each case of a state test. The block is number 1."""
     for name, fork, state, raw in _signed_cases(test, forks):

@@ -1,4 +1,4 @@
-"""Filling blockchain tests: we build the blocks, and the engine imports and judges them."""
+"""Filling blockchain tests: we build the blocks, and another engine must then pass the test."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,9 @@ from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.link import Link
 from ethfixtures.chain.system import CONSOLIDATION_QUEUE, WITHDRAWAL_QUEUE
 from ethfixtures.chain.tree import BlockTree
-from ethfixtures.engines.chains import Import
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.builtin_chain import rejection
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Consensus
 from ethfixtures.forks.schedule import Schedule
@@ -20,9 +22,9 @@ from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedWithdrawal
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verify import chains
-from ethfixtures.verify.errors import UnsupportedCaseError
+from ethfixtures.verify import chains, dispatch
 from ethfixtures.verify.filling.spelling import (
+    engine_label,
     exception_name,
     filled_config,
     filling_info,
@@ -31,6 +33,7 @@ from ethfixtures.verify.filling.spelling import (
 )
 from ethfixtures.verify.headers import header_from
 from ethfixtures.verify.options import Options
+from ethfixtures.verify.results import Status
 from ethfixtures.verify.state import DEFAULT_DIFFICULTY
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
@@ -71,36 +74,33 @@ def fill_blockchain(test: BlockchainTest, network: str, options: Options) -> Blo
     forks = [each.fork for each in schedule.activations]
     if any(fork.consensus is Consensus.WBFT for fork in forks):
         raise UnsupportedCaseError("WBFT blocks need the validators' keys, which no test holds")
-    if refusal := chains.objection(schedule, DEFAULT_SCHEME, options):
-        raise UnsupportedCaseError(refusal.reason)
     builder = _Builder(test, schedule)
-    genesis = builder.genesis
-    chain = options.engine.open_chain(genesis.header, test.pre, builder.settings, DEFAULT_SCHEME)
-    blocks = []
-    for index, stated in enumerate(test.blocks):
-        encoded, fault = builder.add(stated, f"blocks[{index}]")
-        result = chain.import_block(encoded, None)
-        if result.rejected != bool(fault):
-            raise UnsupportedCaseError(
-                f"the engines disagree on blocks[{index}]: the built-in one, which made it, says"
-                f" {fault or 'valid'}; {options.engine.name} says"
-                f" {exception_name(result.reasons, result.error) if result.rejected else 'valid'}"
-            )
-        blocks.append(_spelled_block(encoded, result, schedule.chain_id))
-    return BlockchainTest(
+    blocks = [builder.add(stated, f"blocks[{index}]") for index, stated in enumerate(test.blocks)]
+    head = builder.tree.head
+    filled = BlockchainTest(
         test.name,
         test.path,
         network=network,
-        genesis=spelled_header(genesis.header),
+        genesis=spelled_header(builder.genesis.header),
         pre=test.pre,
-        post_state=dict(sorted(chain.head_state().accounts().items())),
-        last_block_hash=Hash32(chain.head),
+        post_state=dict(sorted(builder.tree.state_of(head).accounts().items())),
+        last_block_hash=Hash32(head.hash),
         config=evolve(filled_config(test.config, forks), network=network),
-        genesis_rlp=encode_block(genesis),
+        genesis_rlp=encode_block(builder.genesis),
         blocks=tuple(blocks),
         seal_engine="NoProof",
-        info=filling_info(test.info, options.engine.name, test.format),
+        info=filling_info(test.info, BUILT_IN, test.format),
     )
+    return filled if options.engine is BUILT_IN else _confirmed(filled, options)
+
+
+def _confirmed(test: BlockchainTest, options: Options) -> BlockchainTest:
+    (result,) = dispatch.results(test, [DEFAULT_SCHEME], options)
+    if result.status is not Status.PASS:
+        raise UnsupportedCaseError(
+            f"{options.engine.name} does not confirm the blocks that were built: {result.reason}"
+        )
+    return evolve(test, info={**test.info, "confirmed-by": engine_label(options.engine)})
 
 
 def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
@@ -121,53 +121,47 @@ class _Builder:
 
     def __init__(self, test: BlockchainTest, schedule: Schedule) -> None:
         database = genesis_database(test.pre, DEFAULT_SCHEME)
-        self.settings = ChainSettings(schedule)
+        self._settings = ChainSettings(schedule)
         self.genesis = chains.derive_genesis(header_from(test.genesis), database.root, schedule)
-        self._tree = BlockTree(self.genesis.header, database, self.settings)
-        self._links: dict[bytes, Link] = {test.genesis.hash: self._tree.head}
+        self.tree = BlockTree(self.genesis.header, database, self._settings)
+        self._links: dict[bytes, Link] = {test.genesis.hash: self.tree.head}
 
-    def add(self, stated: FixtureBlock, where: str) -> tuple[bytes, str]:
-        """The block's new RLP, and why it is invalid, if it is."""
+    def add(self, stated: FixtureBlock, where: str) -> FixtureBlock:
+        """An invalid block keeps its bytes for as long as its parent keeps its hash."""
         try:
             old = decode_block(stated.rlp)
         except DecodeError as error:
-            return stated.rlp, str(error)
+            return FixtureBlock(rlp=stated.rlp, exception=exception_name(error.reasons, str(error)))
         parent = self._links.get(old.header.parent_hash)
         should_fail = stated.header is None
         if parent is None or (should_fail and parent.hash == old.header.parent_hash):
             block = old
         else:
             draft = old.replace(uncles=tuple(map(self._uncle, old.uncles)))
-            block = build_block(draft, parent, self._tree.state_of(parent), self.settings)
+            block = build_block(draft, parent, self.tree.state_of(parent), self._settings)
         encoded = encode_block(block)
-        faults = self._tree.insert(block, len(encoded), None).faults
+        faults = self.tree.insert(block, len(encoded), None).faults
         if should_fail and not faults and block is not old and not _blames_transaction(stated):
             raise UnsupportedCaseError(f"{where} is invalid in a way that rebuilding would mend")
         if parent is not None and not (faults and should_fail):
             # The children of a block that has become invalid go on from its parent.
-            self._links[old.header.hash] = parent if faults else self._tree.links[block.header.hash]
-        return encoded, str(faults[0]) if faults else ""
+            self._links[old.header.hash] = parent if faults else self.tree.links[block.header.hash]
+        parts = _spelled_parts(block, self._settings.schedule.chain_id)
+        if not faults:
+            return FixtureBlock(rlp=encoded, **asdict(parts, recurse=False))
+        refusal = rejection(faults)
+        exception = exception_name(refusal.reasons, refusal.error)
+        return FixtureBlock(rlp=encoded, exception=exception, decoded=parts)
 
     def _uncle(self, old: Header) -> Header:
         parent = self._links.get(old.parent_hash)
         if parent is None or parent.hash == old.parent_hash:
             return old
-        return child_header(old, parent, self.settings)
+        return child_header(old, parent, self._settings)
 
 
 def _blames_transaction(block: FixtureBlock) -> bool:
     return (block.exception or "").startswith("TransactionException.")
-
-
-def _spelled_block(encoded: bytes, result: Import, chain_id: int) -> FixtureBlock:
-    try:
-        parts = _spelled_parts(decode_block(encoded), chain_id)
-    except DecodeError:
-        parts = None
-    if result.rejected or parts is None:
-        exception = exception_name(result.reasons, result.error)
-        return FixtureBlock(rlp=encoded, exception=exception, decoded=parts)
-    return FixtureBlock(rlp=encoded, **asdict(parts, recurse=False))
 
 
 def _spelled_parts(block: Block, chain_id: int) -> DecodedBlock:

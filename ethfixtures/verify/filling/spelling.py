@@ -1,9 +1,11 @@
 """From wire values and outcomes to the claims that a fixture makes about them."""
 
 from collections.abc import Iterable, Mapping
+from os.path import basename
 
 from attrs import evolve, fields_dict
 
+from ethfixtures.engines.protocol import Engine
 from ethfixtures.forks.configured import chain_id_of
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
@@ -20,11 +22,16 @@ from ethfixtures.wire.signing import recover_authority, recover_sender
 _LASTING = ("comment", "description", "labels", "reference-spec", "url")
 
 
-def filling_info(before: Mapping[str, Json], engine: str, format_name: str) -> dict[str, Json]:
+def engine_label(engine: Engine) -> str:
+    """A client's name is its path, which means nothing on another machine."""
+    return basename(engine.name)
+
+
+def filling_info(before: Mapping[str, Json], engine: Engine, format_name: str) -> dict[str, Json]:
     return {
         **{key: value for key, value in before.items() if key in _LASTING},
         "filling-tool": "ethfixtures",
-        "filling-transition-tool": engine,
+        "filling-transition-tool": engine_label(engine),
         "fixture-format": f"{format_name}_test",
     }
 

@@ -16,7 +16,6 @@ from ethfixtures.verify.filling.spelling import exception_name, filled_config, f
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.state import DEFAULT_BASE_FEE, DEFAULT_DIFFICULTY, StateChecker
 from ethfixtures.verify.state_transaction import case_transaction, described_transaction
-from ethfixtures.wire.receipt import logs_hash
 from ethfixtures.wire.signing import address_of, is_secret_key, sign_transaction
 from ethfixtures.wire.transaction import LEGACY, Transaction, encode_transaction
 
@@ -33,7 +32,7 @@ def fill_state(test: StateTest, names: Sequence[str], options: Options) -> State
         env=_environment_for(test.env, forks),
         transaction=template,
         config=filled_config(test.config, forks),
-        info=filling_info(test.info, options.engine.name, test.format),
+        info=filling_info(test.info, options.engine, test.format),
         origin=None,
         unchecked=(),
     )
@@ -78,11 +77,11 @@ def _filled(checker: StateChecker, name: str, variant: Expectation) -> Expectati
     subject = checker.transaction(variant)
     if subject.mismatches:
         raise MalformedCaseError(f"the transaction contradicts itself: {subject.mismatches[0]}")
-    execution = checker.execute(subject, fork, DEFAULT_SCHEME)
+    execution = checker.execute(variant, subject, fork, DEFAULT_SCHEME)
     exception = exception_name(execution.reasons, execution.error)
     return Expectation(
         state_root=Hash32(execution.world.root),
-        logs_hash=Hash32(logs_hash(execution.logs)),
+        logs_hash=Hash32(execution.logs_hash),
         transaction_bytes=variant.transaction_bytes,
         indexes=variant.indexes,
         state=dict(sorted(execution.world.accounts().items())),

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.configured import chain_id_of, configured
 from ethfixtures.forks.names import fork_named
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.models.transaction import TransactionResult, TransactionTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verify.errors import MalformedCaseError, UnsupportedCaseError
+from ethfixtures.verify.errors import MalformedCaseError
 from ethfixtures.verify.filling.spelling import exception_name, filling_info, optional_address
 from ethfixtures.verify.options import Options
 
@@ -31,7 +32,7 @@ def fill_transaction(
         results=results,
         transaction_bytes=test.transaction_bytes,
         config=test.config,
-        info=filling_info(test.info, options.engine.name, test.format),
+        info=filling_info(test.info, options.engine, test.format),
     )
 
 

@@ -1,0 +1,148 @@
+"""`ethfixtures fill`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from attrs import evolve
+
+from ethfixtures.cli.options import listed, wrong_call
+from ethfixtures.cli.saving import save
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import UnknownEngineError
+from ethfixtures.engines.protocol import Engine
+from ethfixtures.engines.registry import engine_named
+from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.schedule import schedule_named
+from ethfixtures.models.base import Malformed, Unsupported
+from ethfixtures.models.blockchain import BlockchainTest
+from ethfixtures.models.state import StateTest
+from ethfixtures.models.text import dumps
+from ethfixtures.suite.loading import load
+from ethfixtures.suite.reports.wording import printable
+from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
+from ethfixtures.verify.results import case_id
+
+if TYPE_CHECKING:
+    from ethfixtures.models.fixture import Fixture
+
+_MERGED_TABLE = (
+    "note: a test with currentRandom runs {0} on the opcodes of Paris, as in go-stablenet."
+    " For those of a real block, fill for {0}+3855+3860+1153+5656+6780+7702."
+)
+
+
+@click.command("fill")
+@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(path_type=Path),
+    help="The file to write; for a folder or archive, the folder.  [default: standard output]",
+)
+@click.option(
+    "--fork", "forks", multiple=True, metavar="NAME", help="Fill for this fork, not the test's own."
+)
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["blockchain", "transaction"]),
+    help="Write each case of a state test as a test of this format.",
+)
+@click.option(
+    "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What computes."
+)
+@click.option("--overwrite", is_flag=True, help="Replace files that exist.")
+def command(
+    source: Path,
+    output: Path | None,
+    forks: Sequence[str],
+    format_name: str | None,
+    engine: str,
+    overwrite: bool,
+) -> None:
+    """Compute what the tests in SOURCE should expect, and write them out.
+
+    A file is written only if all its tests can be filled. Exits 1 if any cannot.
+    """
+    forks = list(dict.fromkeys(listed(forks)))
+    with wrong_call(UnknownEngineError, UnknownForkError):
+        filler = engine_named(engine)
+        two_tabled = [name for name in forks if schedule_named(name).fork_at(0, 0).after_merge]
+    written = failed = 0
+    for path, group in groupby(_tests(source, output), key=lambda test: test.path):
+        tests, target = list(group), _target(source, path, output)
+        try:
+            if target is not None and not overwrite and os.path.lexists(target):
+                raise click.ClickException(printable(f"{target} exists; --overwrite replaces it"))
+            text = _filled_text(tests, forks, format_name, filler)
+            if target is None:
+                click.echo(text, nl=False)
+            else:
+                save(target, text, overwrite=overwrite)
+                click.echo(printable(f"wrote {target}"), err=True)
+            written += 1
+        except click.ClickException as refusal:
+            refusal.show()
+            failed += 1
+        has_random = any(
+            isinstance(test, StateTest) and test.env.random is not None for test in tests
+        )
+        if has_random and two_tabled and "+" not in two_tabled[0]:
+            click.echo(_MERGED_TABLE.format(two_tabled[0]), err=True)
+            two_tabled.clear()
+    if not written + failed:
+        raise click.ClickException(printable(f"{source} holds no tests"))
+    click.get_current_context().exit(int(failed > 0))
+
+
+def _tests(source: Path, output: Path | None) -> Iterator["Fixture"]:
+    if source.is_dir() and output and source.resolve() in output.resolve().parents:
+        raise click.UsageError("--output is inside SOURCE, so what is written would be read again")
+    return load(source)
+
+
+def _target(source: Path, path: str, output: Path | None) -> Path | None:
+    """Where the tests of one file go. A folder or archive keeps its layout."""
+    if Path(path) == source:
+        return output / source.name if output and output.is_dir() else output
+    if output is None:
+        raise click.UsageError("a folder or archive needs --output, the folder to write to")
+    # Rooting the name first keeps an archive's `..` from leading out of the folder.
+    inside = os.path.normpath("/" + path.removeprefix(str(source)).lstrip("/!:"))
+    return output / inside.lstrip("/")
+
+
+def _filled_text(
+    tests: Sequence["Fixture"], forks: Sequence[str], format_name: str | None, engine: Engine
+) -> str:
+    filled: list[Fixture] = []
+    for test in tests:
+        try:
+            filled += _filled(test, forks, format_name, engine)
+        except Exception as error:  # An engine's crash costs this file and no other.
+            cause = error if isinstance(error, FillError) else f"{type(error).__name__}: {error}"
+            message = f"{case_id(test.path, test.name)}: {cause}"
+            raise click.ClickException(printable(message)) from None
+    try:
+        return dumps(evolve(test, name=test.name or Path(tests[0].path).stem) for test in filled)
+    except ValueError as error:
+        raise click.ClickException(printable(f"{tests[0].path}: {error}")) from None
+
+
+def _filled(
+    test: "Fixture", forks: Sequence[str], format_name: str | None, engine: Engine
+) -> Iterator["Fixture"]:
+    if format_name not in (None, test.format) and not isinstance(test, Malformed | Unsupported):
+        if not isinstance(test, StateTest):
+            raise FillError(f"only a state test can be written as a {format_name} test")
+        convert = fill_as_chains if format_name == "blockchain" else fill_as_transactions
+        yield from convert(test, *forks, engine=engine)
+    elif isinstance(test, BlockchainTest) and len(forks) > 1:
+        for fork in forks:
+            yield fill(evolve(test, name=f"{test.name}_{fork}"), fork, engine=engine)
+    else:
+        yield fill(test, *forks, engine=engine)

@@ -1,0 +1,174 @@
+"""Differential testing: fill generated tests with one engine, and verify them with another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from random import Random
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+from hypothesis import HealthCheck, Phase, Verbosity, find, settings
+from hypothesis import strategies as st
+from hypothesis.errors import NoSuchExample
+
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.protocol import Engine
+from ethfixtures.engines.registry import engine_named
+from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.forks.mainnet import MAINNET
+from ethfixtures.models.blockchain import BlockchainTest
+from ethfixtures.models.primitives import Json
+from ethfixtures.models.state import StateTest
+from ethfixtures.models.transaction import TransactionTest
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.strategies.assembly import disassemble
+from ethfixtures.strategies.cases import state_rules, state_tests, transaction_tests
+from ethfixtures.strategies.cast import scope_of
+from ethfixtures.strategies.chains import blockchain_tests
+from ethfixtures.strategies.minimizing import minimized
+from ethfixtures.strategies.values import resolved, weighted
+from ethfixtures.verify.api import verify
+from ethfixtures.verify.filling.api import fill
+from ethfixtures.verify.filling.spelling import engine_label
+from ethfixtures.verify.results import Result, Status
+
+Test: TypeAlias = StateTest | BlockchainTest | TransactionTest
+
+
+@frozen
+class Disagreement:
+    fixture: Test
+    """Expects what the reference computed; or what the engine did, if the reference crashed."""
+    result: Result
+    """What the other of the two made of the fixture."""
+
+
+@frozen
+class Search:
+    agreed: int
+    """How many generated cases both engines ran with one outcome, before any disagreement."""
+    disagreement: Disagreement | None
+
+
+def find_disagreement(
+    engine: Engine | str,
+    *,
+    reference: Engine | str = BUILT_IN,
+    forks: Iterable[Fork | str] = (),
+    format: str = "state",
+    avoid: Iterable[str] = (),
+    examples: int = 1000,
+    seed: int | None = None,
+) -> Search:
+    """Run generated tests on both engines, and shrink the first on which they part.
+
+    `forks` default to those of Ethereum that both have. A crash counts as a disagreement.
+    Raises ValueError if no case could be compared.
+    """
+    pair = engine_named(engine), engine_named(reference)
+    chosen = _common_forks(pair, [resolved(fork) for fork in forks], format)
+    avoided = scope_of(chosen[0], avoid).avoid
+    drafts = [st.tuples(st.just(fork), _drafts(fork, format, avoided)) for fork in chosen]
+    trial = _Trial(*pair)
+    plan = settings(
+        settings.get_profile("default"),
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    try:
+        fork, draft = find(
+            weighted(*((1, each) for each in drafts)),
+            lambda drawn: trial.run(*drawn) is not None,
+            settings=plan,
+            random=Random(seed),
+        )
+    except NoSuchExample:
+        if not trial.agreed:
+            raise ValueError(f"no case could be compared: {trial.obstacle}") from None
+        return Search(trial.agreed, None)
+    if isinstance(draft, StateTest):
+        minimized(draft, lambda smaller: trial.run(fork, smaller) is not None)
+    assert trial.latest is not None
+    return Search(trial.agreed, _explained(trial.latest, pair))
+
+
+def _common_forks(pair: Sequence[Engine], forks: list[Fork], format_name: str) -> list[Fork]:
+    if pair[0].name == pair[1].name:
+        raise ValueError(f"{pair[0].name} would be compared with itself")
+    if format_name not in ("state", "blockchain", "transaction"):
+        raise ValueError(
+            f"no {format_name} tests are generated: only state, blockchain, transaction"
+        )
+    for each in pair:
+        if not each.runs(format_name):
+            raise ValueError(f"{each.name} does not run {format_name} tests")
+    objections = {
+        fork: pair[0].objection(fork, DEFAULT_SCHEME) or pair[1].objection(fork, DEFAULT_SCHEME)
+        for fork in forks or MAINNET
+    }
+    common = [fork for fork, objection in objections.items() if not objection]
+    if len(common) < (len(set(forks)) or 1):
+        raise ValueError(next(filter(None, objections.values())))
+    if format_name == "blockchain" and any(fork.consensus is Consensus.WBFT for fork in common):
+        raise ValueError("no WBFT chains are generated")
+    return common
+
+
+def _drafts(fork: Fork, format_name: str, avoid: frozenset[str]) -> st.SearchStrategy[Test]:
+    if format_name == "blockchain":
+        return blockchain_tests(fork, avoid=avoid, engine=None)
+    if format_name == "transaction":
+        return transaction_tests(fork, avoid=avoid, engine=None)
+    rules = [rule for rule in state_rules(fork) if rule.name not in avoid]
+    invalid = (state_tests(fork, breaking=rule, avoid=avoid, engine=None) for rule in rules)
+    valid = state_tests(fork, avoid=avoid, engine=None)
+    return weighted((9, valid), (int(bool(rules)), st.one_of(*invalid)))
+
+
+class _Trial:
+    """Runs drafts on both engines, and keeps the count and the latest disagreement."""
+
+    def __init__(self, engine: Engine, reference: Engine) -> None:
+        self._roles = (reference, engine), (engine, reference)
+        self.agreed = 0
+        self.obstacle = ""
+        self.latest: Disagreement | None = None
+
+    def run(self, fork: Fork, draft: Test) -> Disagreement | None:
+        for filler, judge in self._roles:
+            try:
+                fixture = fill(draft, fork, engine=filler)
+            except Exception as error:  # With the roles swapped, verifying reports it.
+                self.obstacle = f"{filler.name}: {error}"
+                continue
+            (result,) = verify(fixture, engine=judge, forks=[fork])
+            if result.status in (Status.FAIL, Status.ERROR):
+                self.latest = Disagreement(fixture, result)
+                return self.latest
+            if result.status is not Status.PASS:
+                self.obstacle = result.reason
+            elif self.latest is None:
+                self.agreed += 1
+            break
+        return None
+
+
+def _explained(found: Disagreement, pair: Sequence[Engine]) -> Disagreement:
+    """With what a reader needs in `_info`: who disagreed on what, and the code as text."""
+    fixture = found.fixture
+    names = " and ".join(map(engine_label, pair))
+    info: dict[str, Json] = {"comment": f"{names} disagreed. {found.result.reason}", **fixture.info}
+    if listings := _listings(fixture):
+        info["code"] = listings
+    return evolve(found, fixture=evolve(fixture, info=info))
+
+
+def _listings(test: Test) -> Mapping[str, str]:
+    accounts = {} if isinstance(test, TransactionTest) else test.pre
+    codes = {f"0x{address.hex()}": account.code for address, account in accounts.items()}
+    if isinstance(test, StateTest) and test.transaction.to is None:
+        codes["transaction"] = test.transaction.data[0]
+    return {place: disassemble(code) for place, code in codes.items() if code}
