@@ -21,7 +21,7 @@ def step(frame: Frame, program: Program, tracer: Tracer) -> None:
     except HaltError as raised:
         halt = raised
 
-    cost = max(before.gas - frame.gas, fixed_cost)
+    cost = max(before.gas - frame.gas, fixed_cost) % 2**64  # geth adds in 64 bits.
     if frame.child is not None and frame.child.kind == CREATE:
         cost -= frame.child.gas
     # geth prints the refund after pricing, so SSTORE's step already shows its own.

@@ -111,7 +111,7 @@ def _forwarded_gas(frame: Frame, requested: int, available: int) -> int:
             available &= _GAS_MASK
         most = available - (available >> 6)
         return most if requested.bit_length() > 64 else min(requested, most)
-    if requested.bit_length() > 64:
+    if (requested + frame.gas - available).bit_length() > 64:
         raise UnpricedError(GAS_OVERFLOW)
     return requested
 
