@@ -1,0 +1,107 @@
+import json
+import shlex
+import tarfile
+from pathlib import Path
+
+import junitparser
+import pytest
+
+import ethfixtures
+from tests.chain.support import read
+from tests.runs import calling, failing_test, invoke, python, run_command, state_test, write
+
+pytestmark = pytest.mark.usefixtures("here")
+
+STORE = "0x600260005500"
+STEP = '"opName":"SSTORE"'
+
+
+def storing(gas=400_000, code=STORE):
+    """A failing test that does not state the accounts that it expects."""
+    test = calling(code, gas=gas)
+    test["post"]["Cancun"][0].pop("state", None)
+    return test
+
+
+def follow(command):
+    done = invoke(*shlex.split(command)[1:])
+    assert done.exit_code == 0, done.output
+    return list(map(json.loads, done.stdout.splitlines()))
+
+
+def test_every_report_has_the_changes_and_the_trace():
+    write("a.json", {"a": storing()})
+    done = run_command("a.json", "--junit", "a.xml", "--html", "a.html")
+    diagnosis = done.lines[0]["diagnosis"]
+    [change] = [each for each in diagnosis["changes"] if "storage" in each]
+    assert change.endswith(".storage[0x0]: 0x0 -> 0x2")
+    assert [each.get("opName") for each in diagnosis["trace"]][2:] == ["SSTORE", "STOP", None]
+    [[case]] = junitparser.JUnitXml.fromfile("a.xml")
+    page = Path("a.html").read_text().replace("&#34;", '"').replace("&gt;", ">")
+    for text in (done.text, case.result[0].text, page):
+        assert STEP in text and change in text and "rerun: ethfixtures run" in text
+
+
+def test_pytest_shows_them_too():
+    write("a.json", {"a": storing()})
+    only = ("--disable-plugin-autoload", "-p", "ethfixtures.suite.plugin", "-p", "no:cacheprovider")
+    shown = python("-m", "pytest", *only, "--ethfixtures", "a.json").stdout
+    assert STEP in shown and "0x0 -> 0x2" in shown
+
+
+def test_accounts_that_differ_take_the_place_of_changes():
+    write("a.json", {"a": calling("0x600360005500", gas=400_000)})
+    done = run_command("a.json")
+    assert ".storage[0x0]: expected 0x2, found 0x3" in done.text
+    assert done.lines[0]["diagnosis"]["changes"] == []
+
+
+def test_above_the_gas_limit_the_command_given_prints_the_trace():
+    write("a.json", {"it's $(a) `b`": storing(400_001)})
+    with tarfile.open("a b.tar", "w") as archive:
+        archive.add("a.json")
+    done = run_command("a b.tar", "--timeout", "9", "--any-reason")
+    diagnosis = done.lines[0]["diagnosis"]
+    assert STEP not in done.text and diagnosis["trace"] == []
+    assert f"for the trace: {diagnosis['trace_command']}" in done.text
+    assert follow(diagnosis["trace_command"])[2]["opName"] == "SSTORE"
+
+
+def test_a_block_gets_the_trace_of_the_transaction_at_fault():
+    test = read("blockchain/forks", "same_slot_twice")
+    test["blocks"][0]["receipts"][1]["cumulativeGasUsed"] = "0x01"
+    diagnosis = run_command(write("a.json", {"a": test})).lines[0]["diagnosis"]
+    assert (diagnosis["block"], diagnosis["transaction"], len(diagnosis["trace"])) == (0, 1, 5)
+    assert follow(diagnosis["trace_command"]) == diagnosis["trace"]
+    assert follow("ethfixtures trace a.json")[5:] == diagnosis["trace"]
+
+
+@pytest.mark.parametrize("words", ["a.json", "a.json --fork Berlin --block 0", "a.json --run none"])
+def test_trace_needs_one_case_and_a_block_that_it_has(words):
+    write("a.json", {"a": state_test("Berlin", "Cancun")})
+    assert invoke("trace", *words.split()).exit_code == 2
+
+
+def test_a_run_diagnoses_only_its_first_failures_however_many_workers_it_has():
+    for file in range(4):
+        write(f"suite/{file}.json", {str(name): storing() for name in range(12)})
+    done = run_command("suite", "--diagnose", 20, "--jobs", 2)
+    assert len(done.lines) == 48 and sum("diagnosis" in line for line in done.lines) in range(11, 21)
+    assert done.text.count(STEP) == 10 and "failures have no changes or trace" in done.text
+    assert not any("diagnosis" in line for line in run_command("suite", "--diagnose", 0).lines)
+
+
+def test_a_long_trace_uses_up_the_share_of_several():
+    loop = storing(100_000, "0x5b600056")
+    write("a.json", {"a": loop, "b": storing()})
+    done = run_command("a.json", "--diagnose", 5)
+    first, second = done.lines
+    assert len(first["diagnosis"]["trace"]) > 19_000 and "diagnosis" not in second
+
+
+def test_known_failures_get_none_and_the_library_gets_them_on_request():
+    write("a.json", {"known": failing_test(), "new": failing_test()})
+    matcher = ethfixtures.Matcher().fails("known", "why", claim="hash")
+    known, new = ethfixtures.run("a.json", matcher=matcher, diagnose=1, jobs=1)
+    assert (known.status, known.diagnosis) == ("known-failure", None) and new.diagnosis.remarks
+    assert ethfixtures.run("a.json", jobs=1)[1].diagnosis is None
