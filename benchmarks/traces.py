@@ -116,8 +116,11 @@ def up_to_root(stream):
     return lines
 
 
-def difference(ours, theirs, tally):
+def difference(kind, ours, theirs, tally):
     (our_lines, our_result), (their_lines, their_result) = ours, theirs
+    if kind == "blocktest" and our_result["pass"] and not their_result["pass"]:
+        tally["chains that only geth fails, such as on total difficulty (not compared)"] += 1
+        return None
     for number, (mine, other) in enumerate(zip_longest(our_lines, their_lines, fillvalue=""), 1):
         tally["lines compared"] += 1
         if (refusal := REFUSED.search(mine)) and other.startswith(mine[: refusal.start() + 10]):
@@ -139,7 +142,7 @@ def compare(geth, kind, batch, tally):
     for flags in FLAG_SETS:
         answers = [answer(command, kind, flags, batch) for command in (OURS, [geth])]
         for id_, ours, theirs in zip_longest(batch.values(), *answers):
-            fault = difference(ours, theirs, tally) if ours and theirs else "no answer"
+            fault = difference(kind, ours, theirs, tally) if ours and theirs else "no answer"
             if fault:
                 faults.setdefault(id_, fault)
     for file, id_ in batch.items():

@@ -1,10 +1,11 @@
 """Looking into a block while it is executed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Final
 
 from attrs import define, field
 
+from ethfixtures.chain.faults import Fault
 from ethfixtures.evm.tracing import Exit, Step, Tracer
 from ethfixtures.state.journal import State
 
@@ -14,7 +15,7 @@ FINISHED: Final = -1
 
 @define
 class Probe:
-    """A tracer that passes on the events of one transaction of a block.
+    """A tracer that passes on the events of one transaction of a block, or else of all.
 
     The built-in engine knows it: the other transactions then run untraced, at full speed, and
     `look` is shown the state at each position, which is the count of transactions done.
@@ -30,9 +31,15 @@ class Probe:
         return self.tracer is not None and self.tracer.wants_memory
 
     def record(self, event: Step | Exit) -> None:
-        if self.tracer is not None and self._ended == self.transaction:
+        if self.tracer is not None and self.transaction in (None, self._ended):
             self.tracer.record(event)
         self._ended += isinstance(event, Exit) and event.depth == 1
+
+
+def tracer_despite(faults: Iterable[Fault], tracer: Tracer) -> Tracer | None:
+    """A block that is already invalid runs only to find more faults. geth would not trace it."""
+    is_doomed = any(each.transaction is None for each in faults)
+    return None if is_doomed and not isinstance(tracer, Probe) else tracer
 
 
 def tracer_at(position: int, state: State, tracer: Tracer) -> Tracer | None:
@@ -40,4 +47,4 @@ def tracer_at(position: int, state: State, tracer: Tracer) -> Tracer | None:
     if not isinstance(tracer, Probe):
         return tracer
     tracer.look(position, state)
-    return tracer.tracer if position == tracer.transaction else None
+    return tracer.tracer if tracer.transaction in (None, position) else None

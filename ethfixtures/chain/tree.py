@@ -16,6 +16,7 @@ from ethfixtures.chain.header import (
     succession_faults,
 )
 from ethfixtures.chain.link import Link
+from ethfixtures.chain.probe import tracer_despite
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.rejections import Rejection
@@ -80,6 +81,8 @@ class BlockTree:
             return  # Execution would lack one of its inputs.
         self._position = None
         schedule = self._settings.schedule
+        if tracer is not None:
+            tracer = tracer_despite(faults, tracer)
         outcome = execute_block(
             state, block, insertion.senders, parent, fork, schedule, consensus, tracer
         )

@@ -15,7 +15,6 @@ from ethfixtures.cli.options import (
     target_options,
 )
 from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
-from ethfixtures.evm.tracing import Tracer
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
@@ -67,8 +66,8 @@ def command(
     if block is not None and block >= len(replay.blocks):
         raise click.UsageError(f"--block {block}: the case has {len(replay.blocks)} blocks")
     shown = TraceFormat(memory=memory, return_data=return_data)
-    tracer: Tracer = TraceWriter(sys.stdout.write, shown)
-    result, _ = replay.run(tracer if transaction is None else Probe(transaction, tracer), block)
+    tracer = TraceWriter(sys.stdout.write, shown)
+    result, _ = replay.run(tracer if block is None else Probe(transaction, tracer), block)
     sys.stdout.flush()  # Into a closed pipe this raises again, and click leaves quietly.
     reason = f": {printable(result.reason)}" if result.reason else ""
     click.echo(f"{result.status} {title(result)}{reason}", err=True)

@@ -86,7 +86,9 @@ def test_a_run_diagnoses_only_its_first_failures_however_many_workers_it_has():
     for file in range(4):
         write(f"suite/{file}.json", {str(name): storing() for name in range(12)})
     done = run_command("suite", "--diagnose", 20, "--jobs", 2)
-    assert len(done.lines) == 48 and sum("diagnosis" in line for line in done.lines) in range(11, 21)
+    assert len(done.lines) == 48 and sum("diagnosis" in line for line in done.lines) in range(
+        11, 21
+    )
     assert done.text.count(STEP) == 10 and "failures have no changes or trace" in done.text
     assert not any("diagnosis" in line for line in run_command("suite", "--diagnose", 0).lines)
 

@@ -9,6 +9,7 @@ import pytest
 
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector, TraceFormat, TraceWriter, trace_line
+from tests.chain.support import claims, read
 from tests.runs import calling, write
 
 CASES = json.loads(Path(__file__).with_name("geth_traces.json").read_text())["cases"]
@@ -63,3 +64,12 @@ def test_the_stored_lines_are_what_geth_prints(tmp_path):
         text=True,
     )
     assert done.stderr.splitlines() == [line for case in CASES.values() for line in case["lines"]]
+
+
+def test_a_block_that_is_invalid_before_it_runs_is_not_traced():
+    test = read("blockchain/forks", "same_slot_twice")
+    [block] = test["blocks"]
+    root = block["blockHeader"]["transactionsTrie"][2:]
+    test["blocks"] = [{"rlp": block["rlp"].replace(root, "11" * 32)}]
+    collector = TraceCollector()
+    assert "lastblockhash" in claims(test, tracer=collector) and not collector.events

@@ -121,7 +121,7 @@ def test_a_wrong_post_state_leads_to_the_transaction_that_wrote_the_slot():
 def test_a_payload_is_explained_as_a_block_is():
     paris = fork_named("Paris").with_gas(transaction=21_001)
     found = explained(read("engine/payloads", "paris"), paris)
-    assert found.block == 0 and found.remarks
+    assert (found.block, found.transaction) == (3, 0) and found.trace
 
 
 def test_a_probe_picks_out_its_transaction_for_an_engine_that_does_not_know_it():
