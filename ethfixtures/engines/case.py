@@ -8,6 +8,7 @@ from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.config import Config
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.wire.transaction import Transaction
@@ -26,6 +27,7 @@ class StateCase:
         transaction: Transaction,
         sender: bytes | None,
         undecodable: frozenset[Rejection],
+        config: Config | None,
         tracer: Tracer | None,
     ) -> None:
         self.test: Final = test
@@ -35,6 +37,7 @@ class StateCase:
         self.transaction: Final = transaction
         self.sender: Final = sender  # None if the signature gives none.
         self.undecodable: Final = undecodable  # Why `encoded` does not decode, if it does not.
+        self.config: Final = config  # Already applied to `fork` and `block`.
         self.tracer: Final = tracer
 
     @property

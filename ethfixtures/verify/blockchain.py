@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+from attrs import evolve
+
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
@@ -44,8 +46,9 @@ def verify_blockchain(
     stated = header_from(test.genesis)
     consensus = consensus_engine(schedule.fork_at(stated.number, stated.timestamp), settings)
     accounts = consensus.genesis_accounts(test.pre)
+    configured = evolve(test, config=test.config or options.config)
     try:
-        final_state = options.engine.run_whole(test, options.tracer)
+        final_state = options.engine.run_whole(configured, options.tracer)
     except ChainFailedError as failure:
         return Verdict(mismatches=(Mismatch("blocktest", "a pass", str(failure)),))
     if final_state is None:

@@ -16,7 +16,7 @@ from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import (
     compare,
-    compare_accounts,
+    compare_state,
     compare_rejection,
     mismatch,
     show,
@@ -96,5 +96,5 @@ def compare_end(
         yield mismatch("stateRoot of the head", head.state_root, state.root)
     if post_state_hash is not None:
         yield from compare("postStateHash", post_state_hash, state.root)
-    if post_state is not None and not state.holds(post_state):
-        yield from compare_accounts("postState", post_state, state.accounts())
+    if post_state is not None:
+        yield from compare_state("postState", post_state, state)

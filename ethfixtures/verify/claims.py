@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from ethfixtures.engines.chains import StateView
+from ethfixtures.engines.errors import ClientError
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.verify.results import Mismatch
@@ -54,6 +56,16 @@ def compare_fields(where: str, *fields: tuple[str, object, object]) -> tuple[Mis
             if expected is not None and expected != found
         ]
     )
+
+
+def compare_state(claim: str, expected: Allocation, state: StateView) -> list[Mismatch]:
+    """A state that is wrong stays a failure where a client cannot show its accounts."""
+    if state.holds(expected):
+        return []
+    try:
+        return list(compare_accounts(claim, expected, state.accounts()))
+    except ClientError as error:
+        return [Mismatch(claim, "these accounts", f"others, which cannot be listed: {error}")]
 
 
 def compare_accounts(claim: str, expected: Allocation, found: Allocation) -> Iterator[Mismatch]:

@@ -14,7 +14,7 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import fork_named
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verify.claims import compare, compare_accounts, compare_rejection
+from ethfixtures.verify.claims import compare, compare_state, compare_rejection
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.receipts import compare_bare_receipt, compare_receipt
 from ethfixtures.verify.results import Case, Mismatch, Verdict
@@ -61,8 +61,8 @@ class StateChecker:
         mismatches += compare("hash", expectation.state_root, root)
         mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
         mismatches += subject.mismatches
-        if expectation.state is not None and not world.holds(expectation.state):
-            mismatches += compare_accounts("state", expectation.state, world.accounts())
+        if expectation.state is not None:
+            mismatches += compare_state("state", expectation.state, world)
         if expectation.receipt is not None:
             mismatches += _receipt_mismatches(expectation, subject, execution, fork)
         return Verdict(mismatches=tuple(mismatches), state_root=root)
@@ -126,6 +126,7 @@ class StateChecker:
                 subject.transaction,
                 subject.sender,
                 subject.undecodable,
+                self.config,
                 self.options.tracer,
             )
         )

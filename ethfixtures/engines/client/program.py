@@ -34,7 +34,7 @@ class Program:
 
     @cached_property
     def is_older(self) -> bool:
-        """Whether it is like geth before 1.15, or go-stablenet, whose flags go first."""
+        """Whether it is like go-stablenet and older geth, whose flags go before the command."""
         process = ClientProcess([self.path, "statetest", "--dump"], self.timeout)
         process.finish()
         return any(b"flag provided but not defined" in line for line in process.remarks)

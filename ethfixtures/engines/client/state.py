@@ -58,8 +58,9 @@ def _question(case: StateCase, fork: str, root: bytes) -> object:
     expectation = Expectation(
         state_root=Hash32(root), logs_hash=Hash32(bytes(32)), transaction_bytes=case.encoded or None
     )
-    post = {fork: (expectation,)}
-    return unstructure(evolve(case.test, transaction=_sole_variant(case), post=post, info={}))
+    post, variant = {fork: (expectation,)}, _sole_variant(case)
+    test = evolve(case.test, transaction=variant, post=post, config=case.config, info={})
+    return unstructure(test)
 
 
 def _sole_variant(case: StateCase) -> TransactionTemplate:

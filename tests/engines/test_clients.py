@@ -1,0 +1,121 @@
+"""Clients that work: ours always, geth and go-stablenet where they are at hand."""
+
+import pickle
+
+import pytest
+from attrs import evolve
+
+import ethfixtures
+from ethfixtures.evm.trace_lines import TraceCollector
+from ethfixtures.evm.tracing import Step
+from tests.engines.support import claims, fixture_of, our_evm, own, real_client, result_of
+from tests.runs import FIXTURES, WRONG_HASH, calling, run_command, state_test, write
+
+
+@pytest.fixture(scope="module", params=["ours", "ETHFIXTURES_GETH", "ETHFIXTURES_STABLENET"])
+def client(request, tmp_path_factory):
+    is_ours = request.param == "ours"
+    path = our_evm(tmp_path_factory.mktemp("evm") / "evm") if is_ours else real_client(request.param)
+    engine = ethfixtures.ClientEngine(path)
+    yield engine
+    engine.close()
+
+
+def chain():
+    return own("blockchain/uncles.json", "uncles")
+
+
+def test_each_case_gets_its_own_verdict(client):
+    test = state_test("Berlin", "Paris")
+    good = test["post"]["Berlin"][0]
+    test["post"]["Berlin"] = [good, good | {"logs": WRONG_HASH}, good]
+    results = ethfixtures.verify(fixture_of(test), engine=client)
+    assert [each.status for each in results] == ["pass", "fail", "pass", "pass"]
+
+
+@pytest.mark.parametrize(
+    ("change", "claim"),
+    [
+        ({"hash": WRONG_HASH}, "hash"),
+        ({"logs": WRONG_HASH}, "logs"),
+        ({"logs": "0x" + "00" * 32}, "logs"),
+        ({"expectException": "TR_NoFunds"}, "expectException"),
+        ({"receipt": {"transactionHash": WRONG_HASH}}, "receipt.transactionHash"),
+        ({"receipt": {"logs": [{"address": "0x" + "11" * 20}]}}, "receipt.logs"),
+    ],
+)
+def test_a_wrong_claim_fails_alone(client, change, claim):
+    assert claims(result_of(state_test("London", **change), client)) == [claim]
+
+
+def test_a_wrong_account_is_named_though_clients_never_read_it(client):
+    test = state_test("London")
+    address = test["transaction"]["to"]
+    test["post"]["London"][0]["state"][address]["nonce"] = "0x09"
+    assert claims(result_of(test, client)) == [f"state[{address}].nonce"]
+
+
+def test_a_rejection_is_told_from_an_execution(client):
+    test = calling("0x00")
+    test["transaction"]["nonce"] = "0x05"
+    fixture = fixture_of(test)
+    [subtest] = fixture.subtests()
+    execution = ethfixtures.execute_state(fixture, subtest, engine=client)
+    assert execution.rejected
+    assert execution.world.accounts() == ethfixtures.world_of(fixture.pre).accounts()
+
+
+def test_executing_gives_root_logs_accounts_and_trace(client):
+    fixture = fixture_of(calling("0x602a60005260206000a0602a600155"))  # A log, and a slot.
+    [subtest] = fixture.subtests()
+    tracers = TraceCollector(wants_memory=True), TraceCollector(wants_memory=True)
+    ours = ethfixtures.execute_state(fixture, subtest, tracer=tracers[0])
+    theirs = ethfixtures.execute_state(fixture, subtest, engine=client, tracer=tracers[1])
+    assert len(ours.logs) == 1
+    assert (theirs.world.root, theirs.logs_hash) == (ours.world.root, ours.logs_hash)
+    assert theirs.world.accounts() == ours.world.accounts()
+    assert tracers[1].events == tracers[0].events
+    assert any(isinstance(event, Step) and event.memory for event in tracers[1].events)
+
+
+def test_a_chain_with_invalid_blocks_passes(client):
+    assert result_of(chain(), client).status == "pass"
+
+
+def test_a_valid_block_that_is_called_invalid_fails(client):
+    test = chain()
+    valid = next(block for block in test["blocks"] if "blockHeader" in block)
+    test["blocks"] = [{"rlp": valid["rlp"]}]
+    assert claims(result_of(test, client)) == ["blocktest"]
+
+
+@pytest.mark.parametrize("claim", ["postStateHash", "genesisRLP"])
+def test_claims_about_a_chain_that_clients_skip_are_checked(client, claim):
+    assert claims(result_of(chain() | {claim: WRONG_HASH}, client)) == [claim]
+
+
+def test_receipts_are_held_to_their_root(client):
+    test = chain()
+    block = next(block for block in test["blocks"] if block.get("receipts"))
+    block["receipts"][0]["cumulativeGasUsed"] = "0x01"
+    assert claims(result_of(test, client))[0].endswith("receipts (their root)")
+
+
+def test_what_cannot_be_put_to_a_client_is_unsupported(client):
+    altered = evolve(ethfixtures.fork_named("Cancun"), max_call_depth=5)
+    results = [
+        result_of(state_test(), client, forks=[altered]),
+        result_of(state_test(), client, schemes="path/snap"),
+        *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "rlp")), engine=client),
+        *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "transaction")), engine=client),
+    ]
+    assert {result.status for result in results} == {"unsupported"}
+
+
+def test_a_client_in_use_can_be_sent_to_workers(client, here):
+    assert result_of(state_test(), client).status == "pass"
+    assert result_of(state_test(), pickle.loads(pickle.dumps(client))).status == "pass"
+    write("a.json", {"good": state_test(), "bad": state_test(hash=WRONG_HASH)})
+    outcome = run_command("a.json", "--engine", client.name)
+    assert (outcome.code, outcome.statuses) == (1, ["pass", "fail"])
+    assert result_of(state_test(), client).status == "pass"
