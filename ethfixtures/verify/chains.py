@@ -16,8 +16,8 @@ from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import (
     compare,
-    compare_state,
     compare_rejection,
+    compare_state,
     mismatch,
     show,
 )

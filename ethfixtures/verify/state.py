@@ -14,7 +14,7 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import fork_named
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verify.claims import compare, compare_state, compare_rejection
+from ethfixtures.verify.claims import compare, compare_rejection, compare_state
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.receipts import compare_bare_receipt, compare_receipt
 from ethfixtures.verify.results import Case, Mismatch, Verdict

@@ -95,7 +95,10 @@ def have_ended():
 
 def test_silence_is_an_error_in_the_library(here):
     result = result_of(state_test(), ethfixtures.ClientEngine(scripted(here, HANG), timeout=1))
-    assert (result.status, result.reason) == ("error", "ClientError: the client said nothing for 1 s")
+    assert (result.status, result.reason) == (
+        "error",
+        "ClientError: the client said nothing for 1 s",
+    )
     eventually(have_ended)
 
 

@@ -15,7 +15,9 @@ from tests.runs import FIXTURES, WRONG_HASH, calling, run_command, state_test, w
 @pytest.fixture(scope="module", params=["ours", "ETHFIXTURES_GETH", "ETHFIXTURES_STABLENET"])
 def client(request, tmp_path_factory):
     is_ours = request.param == "ours"
-    path = our_evm(tmp_path_factory.mktemp("evm") / "evm") if is_ours else real_client(request.param)
+    path = (
+        our_evm(tmp_path_factory.mktemp("evm") / "evm") if is_ours else real_client(request.param)
+    )
     engine = ethfixtures.ClientEngine(path)
     yield engine
     engine.close()
@@ -95,9 +97,9 @@ def test_claims_about_a_chain_that_clients_skip_are_checked(client, claim):
 
 
 def test_receipts_are_held_to_their_root(client):
-    test = chain()
-    block = next(block for block in test["blocks"] if block.get("receipts"))
-    block["receipts"][0]["cumulativeGasUsed"] = "0x01"
+    test = own("blockchain/forks.json", "two_blocks_London")
+    assert result_of(test, client).status == "pass"
+    test["blocks"][0]["receipts"][0]["cumulativeGasUsed"] = "0x01"
     assert claims(result_of(test, client))[0].endswith("receipts (their root)")
 
 

@@ -63,9 +63,11 @@ def test_chains_are_compared_step_by_step():
             [activation] = settings.schedule.activations
             dearer = evolve(activation, fork=activation.fork.with_opcode_gas(PUSH1=4))
             schedule = evolve(settings.schedule, activations=(dearer,))
-            return super().open_chain(genesis, accounts, evolve(settings, schedule=schedule), scheme)
+            return super().open_chain(
+                genesis, accounts, evolve(settings, schedule=schedule), scheme
+            )
 
-    fixture = fixture_of(own("blockchain/withdrawals.json", "withdrawals"))
+    fixture = fixture_of(own("blockchain/forks.json", "two_blocks_London"))
     assert not ethfixtures.diff(fixture, right="built-in")
     difference = ethfixtures.diff(fixture, right=Dearer())
     assert (difference.parting.left.opcode, difference.parting.fields) == (0x60, ("gasCost",))

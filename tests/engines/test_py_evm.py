@@ -18,7 +18,13 @@ def statuses(file, name=None):
 
 @pytest.mark.parametrize(
     "file",
-    ["state/add", "state/berlin", "blockchain/merge", "blockchain/withdrawals", "transaction/types"],
+    [
+        "state/add",
+        "state/berlin",
+        "blockchain/merge",
+        "blockchain/withdrawals",
+        "transaction/types",
+    ],
 )
 def test_our_fixtures_pass(file):
     assert statuses(f"{file}.json") == {"pass"}
@@ -61,11 +67,15 @@ def test_what_it_cannot_do_is_unsupported():
     blobs = {"Cancun": {"target": "0x1", "max": "0x2", "baseFeeUpdateFraction": "0x3"}}
     results = [
         result_of(state_test("Osaka"), "py-evm"),
-        result_of(state_test() | {"post": {"Berlin+3855": state_test()["post"]["Cancun"]}}, "py-evm"),
+        result_of(
+            state_test() | {"post": {"Berlin+3855": state_test()["post"]["Cancun"]}}, "py-evm"
+        ),
         result_of(state_test(), "py-evm", forks=[altered]),
         result_of(state_test() | {"config": {"blobSchedule": blobs}}, "py-evm"),
         result_of(state_test(), "py-evm", schemes="hash/snap"),
-        *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "engine/payloads.json")), engine="py-evm"),
+        *ethfixtures.verify(
+            next(ethfixtures.load(FIXTURES / "engine/payloads.json")), engine="py-evm"
+        ),
     ]
     assert {result.status for result in results} == {"unsupported"}
 

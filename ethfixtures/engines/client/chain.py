@@ -14,9 +14,11 @@ from ethfixtures.models.converter import unstructure
 
 
 def final_state(program: Program, test: BlockchainTest, tracer: Tracer | None) -> StateView:
-    """The post-state is withheld, since the root that the client reports settles it."""
+    """What can be checked without the client, or by the root that it reports, is withheld."""
     blocks = tuple(FixtureBlock(rlp=each.rlp, header=each.header) for each in test.blocks)
-    bare = evolve(test, blocks=blocks, post_state=None, post_state_hash=None, info={})
+    bare = evolve(
+        test, blocks=blocks, post_state=None, post_state_hash=None, genesis_rlp=None, info={}
+    )
 
     def ask(network: str, *, dump: bool = False, tracer: Tracer | None = None) -> Answer:
         question = unstructure(evolve(bare, network=network))
