@@ -74,7 +74,8 @@ def _below_intrinsic(tx: Transaction, fork: Fork) -> Transaction:
 
 
 def _below_floor(tx: Transaction, fork: Fork) -> Transaction:
-    tx = tx.replace(data=tx.data + b"\xff" * (intrinsic_gas(tx, fork) // 16))
+    while floor_gas(tx, fork) <= intrinsic_gas(tx, fork):
+        tx = tx.replace(data=tx.data + b"\xff" * 32)
     return tx.replace(gas_limit=floor_gas(tx, fork) - 1)
 
 
