@@ -2,7 +2,7 @@
 
 The client calls Go's `sort.Slice`, which is not stable, so every exchange that it makes is part of
 consensus. It is a pattern-defeating quicksort (Orson Peters, arXiv:2106.05123); the thresholds and
-the choice of pivots here are Go's.
+the choice of pivots here are those of Go 1.23.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from collections.abc import Sequence
 _SHORT = 12  # Up to this length the order is stable.
 _LONG = 50
 _REPAIRS = 5
-_XORSHIFT = (13, 17, 5)
+_XORSHIFT = (13, 17, 5)  # Go 1.23, which the client pins. Go 1.26 has 13, 7 and 17.
 _MASK = 2**64 - 1
 
 
@@ -47,10 +47,10 @@ class _Ranking:
             boundary, undisturbed = self._divide(low, high, pivot, self._value(pivot) + 1)
             self._swap(low, boundary - 1)
             front, back = (low, boundary - 1), (boundary, high)
-            front_is_shorter = boundary - 1 - low < high - boundary
-            (start, end), longer = (front, back) if front_is_shorter else (back, front)
-            balanced = end - start >= (high - low) // 8
-            self.sort(start, end, patience)
+            ahead, behind = boundary - 1 - low, high - boundary + 1  # The pivot counts as behind.
+            shorter, longer = (front, back) if ahead < behind else (back, front)
+            balanced = min(ahead, behind) >= (high - low) // 8
+            self.sort(*shorter, patience)
             low, high = longer
         stretch = self.order[low:high]
         self.order[low:high] = sorted(stretch, key=lambda index: -self._diligences[index])
