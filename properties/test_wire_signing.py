@@ -7,7 +7,10 @@ from eth_keys.exceptions import BadSignature
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from ethfixtures.strategies import wire
+from ethfixtures import fork_named
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.strategies import transaction_rules, transactions, wire
+from ethfixtures.strategies.cast import SENDER
 from ethfixtures.wire.signing import (
     SECP256K1_ORDER,
     address_of,
@@ -21,6 +24,7 @@ from ethfixtures.wire.signing import (
 )
 from ethfixtures.wire.transaction import FEE_DELEGATED, encode_transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
+from properties.support import NEWEST_FIRST
 
 # The pure-Python back end shares no code with coincurve.
 REFERENCE = KeyAPI(NativeECCBackend)
@@ -80,3 +84,12 @@ def test_recovery_equals_eth_keys(digest, y_parity, r, s):
 @given(wire.secret_keys)
 def test_addresses_equal_eth_keys(key):
     assert address_of(key) == REFERENCE.PrivateKey(key).public_key.to_canonical_address()
+
+
+@given(st.sampled_from(NEWEST_FIRST), st.data())
+def test_a_generated_transaction_breaks_the_chosen_rule_and_no_other(fork, data):
+    rule = data.draw(st.sampled_from([None, *transaction_rules(fork)]))
+    raw = encode_transaction(data.draw(transactions(fork, breaking=rule)))
+    judgement = BUILT_IN.judge_transaction(raw, fork_named(fork), 1)
+    assert judgement.reasons == {rule} - {None}
+    assert judgement.sender == (None if rule else SENDER)
