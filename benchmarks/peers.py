@@ -27,7 +27,7 @@ CHAINS = ("spec-tests/fixtures/blockchain_tests", "testdata/BlockchainTests")
 LOADERS = {
     "ours": "from ethfixtures import loads",
     "json": "from json import loads",
-    "pydantic": "from execution_testing.fixtures.file import Fixtures as F\n"
+    "pydantic": "from ethereum_test_fixtures.file import Fixtures as F\n"
     "loads = F.model_validate_json",
 }
 LOADING = """
@@ -83,7 +83,7 @@ def few_thousand(given, scratch):
     if given.geth:
         chart["geth"] = client(folder, cases, given.geth, "statetest", folder)
     if given.revme:
-        chart["revme"] = best(given.revme, "statetest", "-s", "--keep-going", folder)
+        chart["revme"] = best(given.revme, "statetest", "-s", "--omit-progress", "--keep-going", folder)
     for peer in list(chart)[1:]:
         race(work, peer, cost, chart[peer])
 
@@ -234,7 +234,7 @@ def main():
     parser.add_argument("--geth", help="geth's evm")
     parser.add_argument("--geth-tests", help="the Go test program of geth's tests package")
     parser.add_argument("--revme", help="revm's revme")
-    parser.add_argument("--eest", help="a Python that has EEST's execution_testing package")
+    parser.add_argument("--eest", help="a Python that has execution-spec-tests installed")
     parser.add_argument("--chart", help="write the chart to this SVG file")
     parser.add_argument("--only", default=",".join(part.__name__ for part in parts))
     given = parser.parse_args()

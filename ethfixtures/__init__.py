@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ethfixtures.engines.protocol import Engine, Execution, Judgement
     from ethfixtures.engines.registry import engine_named
     from ethfixtures.engines.worlds import world_of
+    from ethfixtures.evm.trace_lines import TraceCollector, TraceFormat, TraceWriter, trace_line
+    from ethfixtures.evm.tracing import Exit, Step, Tracer
     from ethfixtures.forks.fork import Fork
     from ethfixtures.forks.names import fork_named
     from ethfixtures.forks.opcodes import Opcode
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from ethfixtures.models.state import StateTest, Subtest
     from ethfixtures.models.text import dumps, loads
     from ethfixtures.models.transaction import TransactionTest
+    from ethfixtures.state.changes import Change, state_changes
     from ethfixtures.state.scheme import Scheme
     from ethfixtures.suite.benchmarking import bench
     from ethfixtures.suite.diffing import CannotCompareError, diff
@@ -45,8 +48,10 @@ if TYPE_CHECKING:
     from ethfixtures.suite.selection import Selection
     from ethfixtures.suite.timing import Timing
     from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
+    from ethfixtures.verify.explaining import Explanation, explain
+    from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
     from ethfixtures.verify.options import Options
-    from ethfixtures.verify.results import Mismatch, Result, Status
+    from ethfixtures.verify.results import Diagnosis, Mismatch, Result, Status
 
 __all__ = [
     "Account",
@@ -54,14 +59,19 @@ __all__ = [
     "BlockchainTest",
     "CannotCompareError",
     "ChainImportError",
+    "Change",
     "ClientEngine",
     "ClientError",
     "Config",
+    "Diagnosis",
     "DifficultyTest",
     "Engine",
     "EngineTest",
     "Execution",
+    "Exit",
+    "Explanation",
     "FetchError",
+    "FillError",
     "Fixture",
     "Fork",
     "Hash32",
@@ -80,8 +90,13 @@ __all__ = [
     "StateCase",
     "StateTest",
     "Status",
+    "Step",
     "Subtest",
     "Timing",
+    "TraceCollector",
+    "TraceFormat",
+    "TraceWriter",
+    "Tracer",
     "TransactionTest",
     "Unsupported",
     "UnsupportedCaseError",
@@ -91,13 +106,19 @@ __all__ = [
     "dumps",
     "engine_named",
     "execute_state",
+    "explain",
     "fetch",
+    "fill",
+    "fill_as_chains",
+    "fill_as_transactions",
     "fork_named",
     "import_chain",
     "load",
     "load_matcher",
     "loads",
     "run",
+    "state_changes",
+    "trace_line",
     "verify",
     "verify_state",
     "world_of",
@@ -110,6 +131,8 @@ _HOMES = {
     "engines.protocol": ["Engine", "Execution", "Judgement"],
     "engines.registry": ["engine_named"],
     "engines.worlds": ["world_of"],
+    "evm.trace_lines": ["TraceCollector", "TraceFormat", "TraceWriter", "trace_line"],
+    "evm.tracing": ["Exit", "Step", "Tracer"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
     "forks.opcodes": ["Opcode"],
@@ -127,6 +150,7 @@ _HOMES = {
     "models.state": ["StateTest", "Subtest"],
     "models.text": ["dumps", "loads"],
     "models.transaction": ["TransactionTest"],
+    "state.changes": ["Change", "state_changes"],
     "state.scheme": ["Scheme"],
     "suite.benchmarking": ["bench"],
     "suite.diffing": ["CannotCompareError", "diff"],
@@ -139,8 +163,10 @@ _HOMES = {
     "suite.selection": ["Selection"],
     "suite.timing": ["Timing"],
     "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
+    "verify.explaining": ["Explanation", "explain"],
+    "verify.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
     "verify.options": ["Options"],
-    "verify.results": ["Mismatch", "Result", "Status"],
+    "verify.results": ["Diagnosis", "Mismatch", "Result", "Status"],
 }
 
 
