@@ -145,7 +145,7 @@ def _outcome(fixture: BaseFixture, case: Case, options: Options) -> Execution | 
 
 def _compare(left: Execution | Result, right: Execution | Result) -> tuple[Mismatch, ...]:
     if isinstance(left, Result) and isinstance(right, Result):
-        if left.status != right.status:
+        if left.mismatches != right.mismatches:
             return (Mismatch("verdict", *(each.reason or each.status for each in (left, right))),)
         roots = left.state_root, right.state_root
         return compare("stateRoot", *roots) if all(roots) else ()

@@ -1,5 +1,7 @@
 """py-evm as an engine: what it gets right, its own faults, and what it leaves alone."""
 
+import sys
+
 import pytest
 from attrs import evolve
 
@@ -99,6 +101,8 @@ assert settings() == before, (settings(), before)
 """
     deep = write(tmp_path / "deep.json", {"deep": calling(RECURSE, gas=10**13)})
     done = python("-c", script, deep, FIXTURES / "blockchain/blobs.json")
+    if sys.version_info[:2] == (3, 12) and "RecursionError" in done.stderr:
+        pytest.skip("this Python has a fixed limit on recursion through C, too low for py-evm")
     assert (done.stdout, done.stderr) == ("1025\n", "")
 
 
