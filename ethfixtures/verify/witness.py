@@ -7,11 +7,13 @@ from attrs import evolve
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, Import, StateView
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.dispatch import runner
 from ethfixtures.verify.options import Options
@@ -62,6 +64,12 @@ class Witness(Engine):
     ) -> Chain:
         self.chain = self._engine.open_chain(genesis, accounts, settings, scheme)
         return _WatchedChain(self.chain, self)
+
+    def run_whole(self, test: BlockchainTest, tracer: Tracer | None) -> StateView | None:
+        state = self._engine.run_whole(test, tracer)
+        if state is not None and self.tracers:
+            raise UnsupportedCaseError(f"{self.name} traces a whole test, not a block of it")
+        return state
 
 
 class _WatchedChain:

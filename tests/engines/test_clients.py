@@ -9,7 +9,7 @@ import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
 from tests.engines.support import claims, fixture_of, our_evm, own, real_client, result_of
-from tests.runs import FIXTURES, WRONG_HASH, calling, run_command, state_test, write
+from tests.runs import FIXTURES, WRONG_HASH, calling, invoke, run_command, state_test, write
 
 
 @pytest.fixture(scope="module", params=["ours", "ETHFIXTURES_GETH", "ETHFIXTURES_STABLENET"])
@@ -101,6 +101,14 @@ def test_receipts_are_held_to_their_root(client):
     assert result_of(test, client).status == "pass"
     test["blocks"][0]["receipts"][0]["cumulativeGasUsed"] = "0x01"
     assert claims(result_of(test, client))[0].endswith("receipts (their root)")
+
+
+def test_a_chain_is_traced_whole_or_not_at_all(client):
+    arguments = "trace", FIXTURES / "blockchain/forks.json", "--fork", "London"
+    ours, theirs = invoke(*arguments), invoke(*arguments, "--engine", client.name)
+    assert theirs.exit_code == 0
+    assert theirs.stdout.splitlines()[0] == ours.stdout.splitlines()[0]
+    assert "not a block of it" in invoke(*arguments, "--engine", client.name, "--block", 0).stderr
 
 
 def test_what_cannot_be_put_to_a_client_is_unsupported(client):
