@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ethfixtures.forks import opcodes
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.gas import SelfDestructs, StorageWrites
+from ethfixtures.forks.gas import StorageWrites
 
 _WARM, _COLD_SLOT, _COLD_ACCOUNT = 100, 2100, 2600
 _COLD_WRITES = StorageWrites(
@@ -24,8 +24,8 @@ def _reprice(fork: Fork, **prices: int) -> Fork:
     return fork.with_opcode_gas(**{name: gas for name, gas in prices.items() if name in names})
 
 
-def _cold_self_destructs(fork: Fork, refund: int) -> SelfDestructs:
-    return evolve(fork.self_destructs, gas=0, new_account=25_000, cold=_COLD_ACCOUNT, refund=refund)
+def _cold_self_destructs(fork: Fork, refund: int) -> Fork:
+    return fork.with_self_destructs(gas=0, new_account=25_000, cold=_COLD_ACCOUNT, refund=refund)
 
 
 def _net_metering(fork: Fork) -> Fork:
@@ -53,21 +53,17 @@ def _cold_access(fork: Fork) -> Fork:
         warm_delegation=0,
         cold_delegation=0,
     )
-    self_destructs = _cold_self_destructs(fork, refund=24_000)
-    return evolve(fork, storage_writes=_COLD_WRITES, self_destructs=self_destructs)
+    return evolve(_cold_self_destructs(fork, refund=24_000), storage_writes=_COLD_WRITES)
 
 
 def _lower_refunds(fork: Fork) -> Fork:
-    return evolve(
-        fork,
-        storage_writes=evolve(_COLD_WRITES, clear_refund=4800),
-        self_destructs=_cold_self_destructs(fork, refund=0),
-    )
+    writes = evolve(_COLD_WRITES, clear_refund=4800)
+    return evolve(_cold_self_destructs(fork, refund=0), storage_writes=writes)
 
 
 def _restricted_self_destruct(fork: Fork) -> Fork:
-    self_destructs = evolve(_cold_self_destructs(fork, refund=0), only_new_contracts=True)
-    return evolve(_reprice(fork, SELFDESTRUCT=5000), self_destructs=self_destructs)
+    fork = _cold_self_destructs(_reprice(fork, SELFDESTRUCT=5000), refund=0)
+    return fork.with_self_destructs(only_new_contracts=True)
 
 
 def _delegation_access(fork: Fork) -> Fork:
@@ -98,6 +94,4 @@ def with_eips(fork: Fork, *numbers: int) -> Fork:
     """Apply EIPs of `EIPS` from left to right. The name stays."""
     for number in numbers:
         fork = EIPS[number](fork)
-    if fork.after_merge is None:
-        return fork
-    return evolve(fork, after_merge=with_eips(fork.after_merge, *numbers))
+    return fork

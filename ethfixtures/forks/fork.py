@@ -1,17 +1,23 @@
 """The record of a fork's features. Rules ask for a feature, never for a fork's name or rank."""
 
+from collections.abc import Iterable
 from enum import Enum
+from functools import cached_property
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import evolve, field, fields, frozen
 
 from ethfixtures.forks import opcodes, precompiles
+from ethfixtures.forks.checks import Record, changed, check_fields, check_range, require_known
 from ethfixtures.forks.gas import Gas, SelfDestructs, StorageWrites
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile
 
 ETHER = 10**18
 GAS_PER_BLOB = 2**17
+FEE_DELEGATION_TYPE = 0x16
+_TRANSACTION_TYPES = frozenset({0, 1, 2, 3, 4, FEE_DELEGATION_TYPE})
+_MAX_DEPTH = 2**16
 
 
 class Consensus(Enum):
@@ -36,6 +42,13 @@ class Blobs:
     max_per_transaction: int | None = None  # EIP-7594
     reserve_price: int = 0  # EIP-7918: the execution gas that a blob costs at the least.
 
+    def __attrs_post_init__(self) -> None:
+        check_fields(self, "blobs")
+        if self.target > self.max:
+            raise ValueError(f"blobs: the target, {self.target}, is above the max, {self.max}")
+        if not self.base_fee_update_fraction:
+            raise ValueError("blobs: the base fee's update fraction is a divisor, so not 0")
+
 
 @frozen(kw_only=True)
 class StableNet:
@@ -44,16 +57,28 @@ class StableNet:
     coin_adapter: int = 0x1000
     council: int = 0x1004
 
+    def __attrs_post_init__(self) -> None:
+        check_range("stablenet", "coin_adapter", self.coin_adapter, 0, 2**160 - 1)
+        check_range("stablenet", "council", self.council, 0, 2**160 - 1)
+
+
+def _transaction_types(types: Iterable[int]) -> frozenset[int]:
+    wanted = frozenset(types)
+    if not wanted <= _TRANSACTION_TYPES:
+        raise ValueError(f"transaction_types must be among {sorted(_TRANSACTION_TYPES)}")
+    return wanted
+
 
 @frozen(kw_only=True, cache_hash=True)
 class Fork:
     """The rules in force for one block. The defaults are Frontier's."""
 
     name: str
+    chain_id: int = 1  # For fixtures whose config states none.
 
     # The EVM
-    opcodes: tuple[Opcode, ...] = opcodes.FRONTIER
-    precompiles: tuple[Precompile, ...] = precompiles.FRONTIER
+    opcodes: tuple[Opcode, ...] = field(default=opcodes.FRONTIER, converter=tuple)
+    precompiles: tuple[Precompile, ...] = field(default=precompiles.FRONTIER, converter=tuple)
     gas: Gas = Gas()
     storage_writes: StorageWrites = StorageWrites()
     self_destructs: SelfDestructs = SelfDestructs()
@@ -71,7 +96,7 @@ class Fork:
     follows_delegations: bool = False  # EIP-7702
 
     # Transactions
-    transaction_types: frozenset[int] = frozenset({0})
+    transaction_types: frozenset[int] = field(default=frozenset({0}), converter=_transaction_types)
     requires_low_s: bool = False  # EIP-2
     has_replay_protection: bool = False  # EIP-155
     max_transaction_gas: int | None = None  # EIP-7825
@@ -92,21 +117,54 @@ class Fork:
     max_block_size: int | None = None  # EIP-7934
 
     stablenet: StableNet | None = None
-    after_merge: "Fork | None" = None
-    """The rules that apply instead where the block has a random value and no difficulty."""
+    off_after_merge: frozenset[str] = frozenset()
+    """The opcodes, prices and SELFDESTRUCT terms that `after_merge` lacks, by name."""
 
-    def with_opcodes(self, *added: Opcode) -> Self:
-        """This fork with these opcodes, each replacing any at its byte."""
-        table = {opcode.byte: opcode for opcode in (*self.opcodes, *added)}
-        return evolve(self, opcodes=tuple(table[byte] for byte in sorted(table)))
+    # State tests, where the fork's own client departs from geth
+    rejection_touches_coinbase: bool = False
+    ignores_unsigned_blobs: bool = False  # Without `txbytes`, a blob transaction runs as type 2.
+
+    def __attrs_post_init__(self) -> None:
+        check_fields(self, f"fork {self.name}")
+        if not self.name:
+            raise ValueError("a fork needs a name")
+        for name in ("max_call_depth", "max_stack_height"):
+            check_range(f"fork {self.name}", name, getattr(self, name), 1, _MAX_DEPTH)
+
+    @cached_property
+    def after_merge(self) -> "Fork | None":
+        """The rules that apply instead where the block has a random value and no difficulty."""
+        off = self.off_after_merge
+        if not off:
+            return None
+        return evolve(
+            self,
+            opcodes=tuple(each for each in self.opcodes if each.name not in off),
+            gas=_at_defaults(self.gas, off),
+            self_destructs=_at_defaults(self.self_destructs, off),
+            off_after_merge=frozenset(),
+        )
+
+    def derive(self, name: str, **features: object) -> Self:
+        """This fork under another name, as in `derive("Ours", max_code_size=2**16)`."""
+        return changed(self, name=name, **features)
+
+    def with_opcodes(self, *added: Opcode | str) -> Self:
+        """This fork with these opcodes, each replacing any at its byte. A name is a built-in."""
+        new = list(map(opcodes.runnable, added))
+        table = {opcode.byte: opcode for opcode in (*self.opcodes, *new)}
+        in_order = tuple(table[byte] for byte in sorted(table))
+        return self._always((each.name for each in new), opcodes=in_order)
 
     def without_opcodes(self, *names: str) -> Self:
-        self._require_opcodes(*names)
+        self._require("opcode", names, self.opcodes)
+        if "STOP" in names:
+            raise ValueError("STOP cannot be removed: the end of the code stands for it")
         return evolve(self, opcodes=tuple(each for each in self.opcodes if each.name not in names))
 
     def with_opcode_gas(self, **prices: int) -> Self:
         """This fork with other fixed prices, as in `with_opcode_gas(SLOAD=800)`."""
-        self._require_opcodes(*prices)
+        self._require("opcode", prices, self.opcodes)
         repriced = (
             evolve(each, gas=prices[each.name]) if each.name in prices else each
             for each in self.opcodes
@@ -115,13 +173,49 @@ class Fork:
 
     def with_gas(self, **prices: int) -> Self:
         """This fork with other values for fields of `Gas`."""
-        return evolve(self, gas=evolve(self.gas, **prices))
+        return self._always(prices, gas=changed(self.gas, **prices))
 
-    def with_precompiles(self, *added: Precompile) -> Self:
+    def with_storage_writes(self, **terms: int) -> Self:
+        """This fork with other values for fields of `StorageWrites`."""
+        return evolve(self, storage_writes=changed(self.storage_writes, **terms))
+
+    def with_self_destructs(self, **terms: int) -> Self:
+        """This fork with other values for fields of `SelfDestructs`."""
+        return self._always(terms, self_destructs=changed(self.self_destructs, **terms))
+
+    def with_blobs(self, **limits: int | None) -> Self:
+        """This fork with other values for fields of `Blobs`."""
+        if self.blobs is None:
+            raise ValueError(f"{self.name} has no blobs")
+        return evolve(self, blobs=changed(self.blobs, **limits))
+
+    def with_precompiles(self, *added: Precompile | str) -> Self:
         """This fork with these precompiles, each replacing any at its address."""
-        table = {each.address: each for each in (*self.precompiles, *added)}
+        new = map(precompiles.runnable, added)
+        table = {each.address: each for each in (*self.precompiles, *new)}
         return evolve(self, precompiles=tuple(table[address] for address in sorted(table)))
 
-    def _require_opcodes(self, *names: str) -> None:
-        if missing := set(names).difference(opcode.name for opcode in self.opcodes):
-            raise ValueError(f"{self.name} has no opcode {', '.join(sorted(missing))}")
+    def without_precompiles(self, *names: str) -> Self:
+        self._require("precompile", names, self.precompiles)
+        kept = tuple(each for each in self.precompiles if each.name not in names)
+        return evolve(self, precompiles=kept)
+
+    def with_precompile(self, name: str, /, **changes: object) -> Self:
+        """This fork with one precompile changed, as in `with_precompile("sha256", base_gas=9)`."""
+        rest = self.without_precompiles(name)
+        named = (each for each in self.precompiles if each.name == name)
+        return rest.with_precompiles(*(changed(each, **changes) for each in named))
+
+    def _always(self, names: Iterable[str], **features: object) -> Self:
+        """What is asked for by name holds on both sides of the merge."""
+        return evolve(self, off_after_merge=self.off_after_merge.difference(names), **features)
+
+    def _require(
+        self, kind: str, names: Iterable[str], among: Iterable[Opcode | Precompile]
+    ) -> None:
+        require_known(names, (each.name for each in among), f"{self.name} has no {kind}")
+
+
+def _at_defaults(record: Record, names: frozenset[str]) -> Record:
+    defaults = {each.name: each.default for each in fields(type(record)) if each.name in names}
+    return evolve(record, **defaults)

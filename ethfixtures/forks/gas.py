@@ -2,6 +2,10 @@
 
 from attrs import frozen
 
+from ethfixtures.forks.checks import check_fields, check_range
+
+MAX_PRICE = 2**32  # Keeps the sums over a run of opcodes within a machine word.
+
 
 @frozen(kw_only=True)
 class Gas:
@@ -43,6 +47,11 @@ class Gas:
     warm_delegation: int = 0
     cold_delegation: int = 0
 
+    def __attrs_post_init__(self) -> None:
+        check_fields(self, "gas")
+        for name in ("refund_divisor", "memory_quadratic_divisor"):
+            check_range("gas", name, getattr(self, name), 1, MAX_PRICE)
+
 
 @frozen(kw_only=True)
 class StorageWrites:
@@ -56,6 +65,9 @@ class StorageWrites:
     cold: int = 0  # EIP-2929
     sentry: int = 0  # EIP-2200: SSTORE fails with no more gas than this left.
 
+    def __attrs_post_init__(self) -> None:
+        check_fields(self, "storage_writes")
+
 
 @frozen(kw_only=True)
 class SelfDestructs:
@@ -66,3 +78,6 @@ class SelfDestructs:
     cold: int = 0  # EIP-2929
     refund: int = 24_000  # EIP-3529
     only_new_contracts: bool = False  # EIP-6780
+
+    def __attrs_post_init__(self) -> None:
+        check_fields(self, "self_destructs")

@@ -1,6 +1,6 @@
 """From the name that a fixture gives to the fork that it means."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from attrs import evolve
@@ -9,6 +9,10 @@ from ethfixtures.forks.anzeon import STABLENET
 from ethfixtures.forks.eips import EIPS, with_eips
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
+from ethfixtures.forks.network import Network
+
+Own = tuple[Fork | Network, ...]
+"""What a user adds to the built-in forks."""
 
 FORKS: Mapping[str, Fork] = {fork.name: fork for fork in (*MAINNET, *STABLENET)}
 
@@ -35,21 +39,46 @@ def canonical_name(name: str) -> str:
     return ALIASES.get(base, base) + plus + overrides
 
 
+def own_forks(given: Fork | Network | Iterable[Fork | Network]) -> Own:
+    """Users' forks, checked: one that another hid would be tested in name only."""
+    own = (given,) if isinstance(given, Fork | Network) else tuple(given)
+    by_name: dict[str, Fork | Network] = {}
+    for each in own:
+        if not isinstance(each, Fork | Network):
+            raise TypeError(f"forks are Fork objects or come from load_network, not {each!r:.80}")
+        if by_name.setdefault(each.name, each) != each:
+            raise ValueError(f"two different forks are named {each.name!r}")
+    return own
+
+
 @lru_cache(maxsize=256)
-def fork_named(name: str, own: tuple[Fork, ...] = ()) -> Fork:
+def fork_named(name: str, own: Own = ()) -> Fork:
     """The fork for a name such as `Cancun` or `Berlin+1884+1283`. Your `own` forks come first."""
-    base, *numbers = name.split("+")
-    known = {**FORKS, **{fork.name: fork for fork in own}}
+    known = {**FORKS, **{each.name: each for each in own if isinstance(each, Fork)}}
+    if name in known:
+        return known[name]
+    base = name.partition("+")[0]
     fork = known.get(base) or known.get(canonical_name(base))
     if fork is None:
-        raise UnknownForkError(f"unknown fork {base!r}")
-    if not numbers:
-        return fork
-    return evolve(with_eips(fork, *map(eip_number, numbers)), name=name)
+        yours = ", ".join(each.name for each in own if each.name not in FORKS)
+        hint = f"; yours are {yours}" if yours else ""
+        raise UnknownForkError(f"unknown fork {base!r}{hint}")
+    return overridden(fork, name)
 
 
-def eip_number(text: str) -> int:
-    """The EIP that one `+N` part of a fork name asks for."""
+def overridden(fork: Fork, name: str) -> Fork:
+    """The fork with the EIPs that end `name`, if any do."""
+    _, plus, numbers = name.partition("+")
+    return _overridden(fork, numbers) if plus else fork
+
+
+@lru_cache(maxsize=256)
+def _overridden(fork: Fork, numbers: str) -> Fork:
+    eips = map(_eip_number, numbers.split("+"))
+    return evolve(with_eips(fork, *eips), name=f"{fork.name}+{numbers}")
+
+
+def _eip_number(text: str) -> int:
     known = [str(number) for number in EIPS]
     if text not in known:
         raise UnknownForkError(f"unknown EIP {text!r}; the known ones are {', '.join(known)}")

@@ -4,6 +4,12 @@ from collections.abc import Callable, Sequence
 
 from attrs import frozen
 
+from ethfixtures.forks.checks import check_function, check_range, suggestion
+from ethfixtures.forks.gas import MAX_PRICE
+
+_MAX_WORDS = 1024
+_STRUCTURAL = frozenset({0x00, 0x5B, *range(0x60, 0x80)})  # STOP, JUMPDEST and PUSH1 to PUSH32
+
 
 @frozen
 class Opcode:
@@ -19,6 +25,14 @@ class Opcode:
     pops: int
     pushes: int
     run: Callable[..., Sequence[int]] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        owner = f"opcode {self.name}"
+        check_range(owner, "byte", self.byte, 0, 0xFF)
+        check_range(owner, "gas", self.gas, 0, MAX_PRICE)
+        check_range(owner, "pops", self.pops, 0, _MAX_WORDS)
+        check_range(owner, "pushes", self.pushes, 0, _MAX_WORDS)
+        check_function(owner, "run", self.run)
 
 
 FRONTIER = (
@@ -108,3 +122,35 @@ MCOPY = Opcode(0x5E, "MCOPY", 3, 3, 0)  # EIP-5656
 BLOBHASH = Opcode(0x49, "BLOBHASH", 3, 1, 1)  # EIP-4844
 BLOBBASEFEE = Opcode(0x4A, "BLOBBASEFEE", 2, 0, 1)  # EIP-7516
 CLZ = Opcode(0x1E, "CLZ", 5, 1, 1)  # EIP-7939
+
+BUILT_IN = {
+    opcode.name: opcode
+    for opcode in (
+        *FRONTIER,
+        *(DELEGATECALL, REVERT, RETURNDATASIZE, RETURNDATACOPY, STATICCALL, SHL, SHR, SAR, CREATE2),
+        *(EXTCODEHASH, CHAINID, SELFBALANCE, BASEFEE, PUSH0, TLOAD, TSTORE, MCOPY, BLOBHASH),
+        *(BLOBBASEFEE, CLZ),
+    )
+}
+
+
+def runnable(opcode: Opcode | str) -> Opcode:
+    """The opcode, or the built-in one of this name, if the machine can run it as described."""
+    name = opcode.name if isinstance(opcode, Opcode) else str(opcode)
+    model = BUILT_IN.get(name)
+    if not isinstance(opcode, Opcode) or opcode.run is None:
+        if model is None:
+            raise ValueError(
+                f"no built-in opcode is named {name!r}{suggestion(name, BUILT_IN)}; "
+                "one of your own is an Opcode with a `run` function"
+            )
+        opcode = opcode if isinstance(opcode, Opcode) else model
+        if (opcode.pops, opcode.pushes) != (model.pops, model.pushes):
+            raise ValueError(f"the built-in {name} pops {model.pops} and pushes {model.pushes}")
+    home = model.byte if model and opcode.run is None else None
+    if opcode.byte != home and not _STRUCTURAL.isdisjoint({opcode.byte, home}):
+        raise ValueError(
+            f"opcode {name} cannot be at {opcode.byte:#04x}: STOP, JUMPDEST and PUSH1 to PUSH32 "
+            "give code its structure, so they keep their bytes"
+        )
+    return opcode

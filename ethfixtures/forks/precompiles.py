@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from attrs import evolve, frozen
 
+from ethfixtures.forks.checks import check_function, check_range, suggestion
+from ethfixtures.forks.gas import MAX_PRICE
+
 
 @frozen
 class Precompile:
@@ -20,6 +23,14 @@ class Precompile:
     unit_gas: int = 0  # For each word, pair, point or round: whatever the routine counts.
     run: Callable[[bytes], bytes | None] | None = None
     price: Callable[[bytes], int] | None = None
+
+    def __attrs_post_init__(self) -> None:
+        owner = f"precompile {self.name}"
+        check_range(owner, "address", self.address, 0, 2**160 - 1)
+        check_range(owner, "base_gas", self.base_gas, 0, MAX_PRICE)
+        check_range(owner, "unit_gas", self.unit_gas, 0, MAX_PRICE)
+        check_function(owner, "run", self.run)
+        check_function(owner, "price", self.price)
 
 
 FRONTIER = (
@@ -57,3 +68,24 @@ BLS12_381 = (  # EIP-2537
 
 P256_VERIFY = Precompile(0x100, "p256_verify", 6900)  # EIP-7951
 BLS_POSSESSION = Precompile(0xB00001, "bls_possession", 45_000)  # StableNet
+
+BUILT_IN = {  # Each at its latest price.
+    precompile.name: precompile
+    for precompile in (
+        *(*FRONTIER, MODEXP_EIP198, MODEXP_EIP2565, MODEXP_EIP7883, *BN254_EIP1108, BLAKE2F),
+        *(POINT_EVALUATION, *BLS12_381, P256_VERIFY, BLS_POSSESSION),
+    )
+}
+
+
+def runnable(precompile: Precompile | str) -> Precompile:
+    """The precompile, or the built-in one of this name, if there is a routine to run for it."""
+    if isinstance(precompile, Precompile) and (precompile.run or precompile.name in BUILT_IN):
+        return precompile
+    name = precompile.name if isinstance(precompile, Precompile) else str(precompile)
+    if name not in BUILT_IN:
+        raise ValueError(
+            f"no built-in precompile is named {name!r}{suggestion(name, BUILT_IN)}; "
+            "one of your own is a Precompile with a `run` function"
+        )
+    return BUILT_IN[name]
