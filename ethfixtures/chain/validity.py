@@ -64,7 +64,7 @@ def stateless_faults(transaction: Transaction, fork: Fork, tip: int) -> list[Rej
         faults.append(Rejection.PRIORITY_GREATER_THAN_MAX_FEE_PER_GAS)
     _add_gas_faults(faults, transaction, fork)
     if transaction.type == BLOB:
-        _add_blob_faults(faults, transaction, fork)
+        faults += blob_faults(transaction, fork)
     elif transaction.type == SET_CODE:
         if transaction.to is None:
             faults.append(Rejection.TYPE_4_TX_CONTRACT_CREATION)
@@ -105,7 +105,8 @@ def _add_gas_faults(faults: list[Rejection], transaction: Transaction, fork: For
         faults.append(Rejection.INITCODE_SIZE_EXCEEDED)
 
 
-def _add_blob_faults(faults: list[Rejection], transaction: Transaction, fork: Fork) -> None:
+def blob_faults(transaction: Transaction, fork: Fork) -> list[Rejection]:
+    faults: list[Rejection] = []
     hashes, blobs = transaction.blob_hashes, fork.blobs
     if transaction.to is None:
         faults.append(Rejection.TYPE_3_TX_CONTRACT_CREATION)
@@ -115,6 +116,7 @@ def _add_blob_faults(faults: list[Rejection], transaction: Transaction, fork: Fo
         faults.append(Rejection.TYPE_3_TX_INVALID_BLOB_VERSIONED_HASH)
     if blobs and (len(hashes) > blobs.max or _exceeds(len(hashes), blobs.max_per_transaction)):
         faults.append(Rejection.TYPE_3_TX_BLOB_COUNT_EXCEEDED)
+    return faults
 
 
 def _exceeds(amount: int, limit: int | None) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.transaction import apply_transaction, bare_call
-from ethfixtures.chain.validity import signature_faults, stateless_faults
+from ethfixtures.chain.validity import blob_faults, signature_faults, stateless_faults
 from ethfixtures.engines.builtin_chain import BuiltInChain
 from ethfixtures.engines.builtin_judgement import judge_transaction
 from ethfixtures.engines.case import StateCase
@@ -14,11 +14,13 @@ from ethfixtures.engines.chains import Chain
 from ethfixtures.engines.protocol import Engine, Execution, Judgement
 from ethfixtures.evm import messages
 from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.mainnet import CANCUN
 from ethfixtures.models.account import Allocation
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
+from ethfixtures.wire.transaction import BLOB, DYNAMIC_FEE, Transaction
 
 
 class BuiltInEngine(Engine):
@@ -62,12 +64,16 @@ def _execute(before: Database, case: StateCase) -> Execution:
         faults += stateless_faults(transaction, fork, transaction.max_priority_fee_per_gas)
         return Execution(world=before, rejected=True, reasons=frozenset(faults))
 
+    if transaction.type == BLOB and fork.ignores_unsigned_blobs and not case.encoded:
+        transaction = _without_sound_blobs(transaction)
     state = State(before.branch())
     blobs = fork.blobs.max if fork.blobs else 0
     outcome = apply_transaction(
         state, transaction, sender, block, fork, block.gas_limit, blobs, case.tracer
     )
-    if not outcome.reasons:
+    # A type that the client's signer refuses never gets as far as the state.
+    is_touched = fork.rejection_touches_coinbase and transaction.type in fork.transaction_types
+    if is_touched or not outcome.reasons:
         # A mining reward of nothing, which brings back a coinbase that self-destructed.
         state.credit(state.account(block.coinbase), 0)
         state.end_transaction(fork.clears_empty_accounts)
@@ -82,6 +88,13 @@ def _execute(before: Database, case: StateCase) -> Execution:
         output=outcome.output,
         error=outcome.error,
     )
+
+
+def _without_sound_blobs(transaction: Transaction) -> Transaction:
+    """go-stablenet checks the blobs of a case without `txbytes` as Cancun would, and no more."""
+    if blob_faults(transaction, CANCUN):
+        return transaction
+    return transaction.replace(type=DYNAMIC_FEE, blob_hashes=(), max_fee_per_blob_gas=0)
 
 
 BUILT_IN = BuiltInEngine()

@@ -140,6 +140,7 @@ class State:
         """EIP-2929. True if the slot was cold."""
         if slot in account.warm_slots:
             return False
+        self.warm(account)  # As in geth. It shows where EIP-2929 is laid over an earlier fork.
         account.warm_slots.add(slot)
         self._undos.append(WarmSlotUndo(account, slot))
         return True

@@ -160,7 +160,9 @@ def self_destruct(frame: Frame) -> None:
     _require_gas(frame, cost)
     if not account.destructed:
         state.refund += terms.refund
-    frame.charge(cost + terms.gas + (terms.new_account if _is_new(frame, heir, amount) else 0))
+    # EIP-2929's pricing takes EIP-161 for granted, also where it is laid over an earlier fork.
+    is_new = (amount != 0 and heir.is_empty()) if terms.cold else _is_new(frame, heir, amount)
+    frame.charge(cost + terms.gas + (terms.new_account if is_new else 0))
     if refusal := policy.refusal_between(account, heir):
         raise FaultError(refusal)
 

@@ -87,8 +87,8 @@ def _operation(opcode: Opcode) -> Operation:
 def _own_handler(opcode: Opcode, run: Callable[..., Sequence[int]]) -> Handler:
     def handle(frame: Frame) -> None:
         results = run(*[frame.pop() for _ in range(opcode.pops)])
-        if len(results) != opcode.pushes:
-            raise ValueError(f"{opcode.name} gave {len(results)} words, not {opcode.pushes}")
+        if not isinstance(results, Sequence) or len(results) != opcode.pushes:
+            raise ValueError(f"{opcode.name} gave {results!r:.80}, not a list of {opcode.pushes}")
         for word in results:
             frame.push(word & MASK)
 

@@ -37,7 +37,10 @@ ROUTINES: Final = {
 def price(precompile: Precompile, data: bytes) -> int:
     """The gas for a call with this input, which may be far more than any call can pay."""
     if precompile.price is not None:
-        return precompile.price(data)
+        gas = precompile.price(data)
+        if type(gas) is not int or gas < 0:
+            raise ValueError(f"the price of {precompile.name} is {gas!r:.80}, not an amount of gas")
+        return gas
     if precompile.run is not None:
         return price_by_words(precompile, data)
     return PRICES.get(precompile.name, price_by_words)(precompile, data)
@@ -46,7 +49,10 @@ def price(precompile: Precompile, data: bytes) -> int:
 def run(precompile: Precompile, data: bytes) -> bytes | None:
     """The output of a call whose price has been paid, or None if the call fails."""
     if precompile.run is not None:
-        return precompile.run(data)
+        output = precompile.run(data)
+        if not isinstance(output, bytes | None):
+            raise TypeError(f"{precompile.name} gave {output!r:.80}, neither bytes nor None")
+        return output
     return _load(precompile.name)(data)
 
 
