@@ -55,4 +55,4 @@ def changed(record: Record, **changes: object) -> Record:
     """`attrs.evolve`, with a helpful error for a field that does not exist."""
     kind = type(record)
     require_known(changes, (field.name for field in fields(kind)), f"{kind.__name__} has no field")
-    return evolve(record, **changes)
+    return evolve(record, **changes)  # type: ignore[misc]  # mypy wants one concrete class.

@@ -208,7 +208,7 @@ class Fork:
 
     def _always(self, names: Iterable[str], **features: object) -> Self:
         """What is asked for by name holds on both sides of the merge."""
-        return evolve(self, off_after_merge=self.off_after_merge.difference(names), **features)
+        return changed(self, off_after_merge=self.off_after_merge.difference(names), **features)
 
     def _require(
         self, kind: str, names: Iterable[str], among: Iterable[Opcode | Precompile]
@@ -218,4 +218,4 @@ class Fork:
 
 def _at_defaults(record: Record, names: frozenset[str]) -> Record:
     defaults = {each.name: each.default for each in fields(type(record)) if each.name in names}
-    return evolve(record, **defaults)
+    return changed(record, **defaults)
