@@ -26,6 +26,8 @@ from ethfixtures.wire.receipt import logs_hash
 SLOW_FOLDERS = {"stTimeConsuming", "vmPerformance"}
 MAX_GAS = 10**9  # Under other rules, a case with more may loop for hours.
 CASES_PER_FILE = 4
+# Published suites need EIP-7610, which geth does not apply.
+FORKS = [fork.derive(fork.name, storage_blocks_creation=False) for fork in MAINNET]
 BLANK = "0x" + "00" * 32
 
 
@@ -69,15 +71,14 @@ def relabelled(test, entry, name, no_random):
 
 
 def fill(test):
-    """Write our outcome into the test's only case, and return that case."""
+    """Write our outcome into the test's only case."""
     (fixture,) = ethfixtures.loads(json.dumps({"case": test}))
-    execution = ethfixtures.execute_state(fixture, *fixture.subtests())
+    execution = ethfixtures.execute_state(fixture, *fixture.subtests(), forks=FORKS)
     ((claims,),) = test["post"].values()
     claims["hash"] = "0x" + execution.world.root.hex()
     claims["logs"] = "0x" + logs_hash(execution.logs).hex()
     if execution.rejected:
         claims["expectException"] = "|".join(sorted(each.name for each in execution.reasons))
-    return claims
 
 
 def client_results(client, files):
@@ -98,12 +99,21 @@ def crash_site(errors):
     return opcode.rpartition("/")[2].partition("(")[0] if opcode else lines[-1]
 
 
-def outcome(claims, result):
+def sender_is_delegated_early(test):
+    (name,) = test["post"]
+    code = test["pre"][test["transaction"]["sender"]]["code"]
+    return code.startswith("0xef0100") and not ethfixtures.fork_named(name).follows_delegations
+
+
+def outcome(test, result):
+    ((claims,),) = test["post"].values()
     if "crash" in result:
         return f"client crashed in {result['crash']}"
-    if not result["pass"] or result["stateRoot"] != claims["hash"]:
-        return "DIFFERENT"
-    return "same: rejected" if "expectException" in claims else "same: executed"
+    if result["pass"] and result["stateRoot"] == claims["hash"]:
+        return "same: rejected" if "expectException" in claims else "same: executed"
+    if claims.get("expectException") == "SENDER_NOT_EOA" and sender_is_delegated_early(test):
+        return "explained: geth lets a sender hold a designator before EIP-7702"
+    return "DIFFERENT"
 
 
 def parse_arguments():
@@ -130,15 +140,15 @@ def main():
         for (source, original, entry), name in zip(sample, names, strict=False):
             test = relabelled(original, entry, name, arguments.no_random)
             file = Path(folder, f"{len(cases)}.json")
-            cases[file] = f"{name} {source}", fill(test)
+            fill(test)
+            cases[file] = f"{name} {source}"
             file.write_text(json.dumps({"case": test}))
         results = client_results(arguments.client, list(cases))
-        for (label, claims), result in zip(cases.values(), results, strict=True):
-            kind = outcome(claims, result)
+        for (file, label), result in zip(cases.items(), results, strict=True):
+            kind = outcome(json.loads(file.read_text())["case"], result)
             tally[kind] += 1
             if kind == "DIFFERENT":
-                ours = claims.get("expectException", "executed")
-                print(f"{label}\n  here: {ours}; client: {result.get('error', 'another root')}")
+                print(f"{label}\n  client: {result.get('error', 'another root')}")
     for kind, count in tally.most_common():
         print(f"{count:7,} {kind}")
     sys.exit("DIFFERENT" in tally or not any(kind.startswith("same") for kind in tally))

@@ -5,7 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from ethfixtures.cli.options import Target, matcher_options, target_options, wrong_call
+from ethfixtures.cli.options import (
+    Target,
+    fork_file_option,
+    matcher_options,
+    target_options,
+    wrong_call,
+)
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import ClientError, UnknownEngineError
 from ethfixtures.engines.registry import engine_named
@@ -13,6 +19,7 @@ from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.fork_files import forks_in
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matcher import Matcher
 from ethfixtures.suite.matcher_file import rules_of
@@ -26,6 +33,7 @@ _SHOWN = TraceFormat(memory=True, return_data=True)
 @click.command("diff")
 @target_options
 @matcher_options
+@fork_file_option
 @click.option(
     "--engine",
     "names",
@@ -49,6 +57,7 @@ def command(
     *,
     target: Target,
     matcher: Matcher,
+    fork_files: Sequence[str],
     names: Sequence[str],
     context: int,
     memory: bool,
@@ -60,7 +69,8 @@ def command(
     """
     if len(names) > 2:
         raise click.UsageError("--engine can be given once or twice")
-    with wrong_call(UnknownEngineError):
+    with wrong_call(UnknownEngineError, ValueError, OSError):
+        forks = forks_in(fork_files)
         left, right = map(engine_named, [BUILT_IN.name, *names][-2:])
     click.echo(printable(f"left:  {left.name}") + "\n" + printable(f"right: {right.name}"))
     if untraced := [engine.name for engine in (left, right) if not engine.traces]:
@@ -83,6 +93,7 @@ def command(
                     context=context,
                     memory=memory,
                     ignore=ignore,
+                    forks=forks,
                     config=examination.rulings.config(fixture.name),
                 )
                 status, lines = "differ" if difference else "agree", [*_lines(difference)]

@@ -12,6 +12,7 @@ COMMANDS = {
     "trace": "trace",
     "fill": "fill",
     "fuzz": "fuzz",
+    "forks": "forks",
     "fetch": "fetch",
     "bench": "bench",
     "import-chain": "import_chain",

@@ -30,7 +30,15 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 
 # The options that change a result, and so belong in the command that reruns it.
-_SHAPING = ("engine", "any_reason", "no_eip7610", "matchers", "no_default_matcher", "timeout")
+_SHAPING = (
+    "engine",
+    "any_reason",
+    "no_eip7610",
+    "fork_files",
+    "matchers",
+    "no_default_matcher",
+    "timeout",
+)
 
 
 class Target(NamedTuple):
@@ -161,6 +169,14 @@ scheme_options = group(
 )(lambda schemes: schemes_named(schemes))
 
 
+fork_file_option = click.option(
+    "--fork-file",
+    "fork_files",
+    multiple=True,
+    metavar="[NAME=]FILE",
+    help="Your own forks: a geth-style chain config or genesis, or a Python file that sets FORKS.",
+)
+
 engine_options = group(
     "options",
     click.option(
@@ -168,6 +184,7 @@ engine_options = group(
     ),
     click.option("--any-reason", is_flag=True, help="Take any rejection for the one expected."),
     click.option("--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."),
+    fork_file_option,
 )(options_named)
 
 

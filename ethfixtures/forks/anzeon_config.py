@@ -1,11 +1,10 @@
 """Reading StableNet's part of a chain config, and the rules of execution that follow from it."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 from attrs import evolve
 
-from ethfixtures.forks.fork import Fork, StableNet
+from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.models.anzeon import AnzeonConfig, SystemContract
 from ethfixtures.models.converter import structure_part
@@ -43,20 +42,7 @@ def with_moved_contracts(fork: Fork, chain: Mapping[str, Json]) -> Fork:
         coin_adapter=_address(contracts.native_coin_adapter, fork.stablenet.coin_adapter),
         council=_address(contracts.gov_council, fork.stablenet.council),
     )
-    return fork if moved == fork.stablenet else _with_contracts(fork, moved)
-
-
-@lru_cache(maxsize=32)
-def without_fee_delegation(fork: Fork) -> Fork:
-    """For Boho on a chain that never had Applepie, which the client allows."""
-    merged = fork.after_merge and without_fee_delegation(fork.after_merge)
-    return evolve(fork, delegates_fees=False, after_merge=merged)
-
-
-@lru_cache(maxsize=32)
-def _with_contracts(fork: Fork, contracts: StableNet) -> Fork:
-    merged = fork.after_merge and _with_contracts(fork.after_merge, contracts)
-    return evolve(fork, stablenet=contracts, after_merge=merged)
+    return fork if moved == fork.stablenet else variant(fork, stablenet=moved)
 
 
 def _address(contract: SystemContract | None, default: int) -> int:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from attrs import evolve
 
-from ethfixtures.forks.anzeon_config import read_anzeon, without_fee_delegation
+from ethfixtures.forks.anzeon_config import read_anzeon
 from ethfixtures.forks.configured import configured
-from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import ChainConfigError, fork_named
+from ethfixtures.forks.fork import Fork, variant
+from ethfixtures.forks.names import FORKS, ChainConfigError, Own, fork_named, overridden
+from ethfixtures.forks.network import Network
 from ethfixtures.forks.schedule import (
     MAINNET_DEPOSIT_CONTRACT,
     Activation,
@@ -17,7 +18,7 @@ from ethfixtures.forks.schedule import (
 )
 from ethfixtures.models.config import Config
 
-_BY_BLOCK = {
+BY_BLOCK = {
     "homesteadBlock": "Homestead",
     "eip150Block": "EIP150",
     "eip158Block": "EIP158",
@@ -31,17 +32,17 @@ _BY_BLOCK = {
     "arrowGlacierBlock": "ArrowGlacier",
     "grayGlacierBlock": "GrayGlacier",
 }
-_BY_TIME = {
+BY_TIME = {
     f"{name.lower()}Time": name
     for name in ("Shanghai", "Cancun", "Prague", "Osaka", "BPO1", "BPO2", "BPO3", "BPO4")
 }
-_STABLENET = {"applepieBlock": "Applepie", "bohoBlock": "Boho"}
-_TERMINAL = "terminalTotalDifficulty"
-_THRESHOLDS = {
-    *_BY_BLOCK,
-    *_BY_TIME,
-    *_STABLENET,
-    _TERMINAL,
+STABLENET = {"applepieBlock": "Applepie", "bohoBlock": "Boho"}
+TERMINAL = "terminalTotalDifficulty"
+THRESHOLDS = {
+    *BY_BLOCK,
+    *BY_TIME,
+    *STABLENET,
+    TERMINAL,
     "daoForkBlock",
     "eip155Block",
     "mergeNetsplitBlock",  # It changes no rule.
@@ -50,22 +51,30 @@ _NUMBER = re.compile(r"0x[0-9a-fA-F]{1,64}|[0-9]{1,78}")
 _ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 
 
-def schedule_for(network: str, config: Config | None, own: tuple[Fork, ...] = ()) -> Schedule:
-    """The schedule of a fixture. A config that sets forks of its own wins over `network`."""
+def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule:
+    """The schedule of a fixture. A config that sets forks wins over a built-in `network`."""
+    base = network.partition("+")[0]
+    named = next((each for each in own if each.name == base), None)
+    if isinstance(named, Network):
+        config = named.under(config)
     if config is None:
-        return schedule_named(network, own)
+        plain = schedule_named(network, own)
+        return evolve(plain, chain_id=plain.activations[0].fork.chain_id)
     settings = {key: value for key, value in config.chain.items() if value is not None}
-    sets_forks = any(map(_is_threshold, settings))
-    plain = _from_settings(settings, own) if sets_forks else schedule_named(network, own)
+    is_own_fork = isinstance(named, Fork) and base not in FORKS
+    if any(map(_is_threshold, settings)) and not is_own_fork:
+        plain = _from_settings(network, settings, own)
+    else:
+        plain = schedule_named(network, own)
     is_stablenet = any(each.fork.stablenet for each in plain.activations)
     if "anzeon" in settings and not is_stablenet:
-        plain, is_stablenet = _from_settings(settings, own), True
+        plain, is_stablenet = _from_settings(network, settings, own), True
     return Schedule(
         tuple(
             Activation(configured(each.fork, config), each.block, each.time, each.total_difficulty)
             for each in plain.activations
         ),
-        1 if config.chain_id is None else config.chain_id,
+        plain.activations[0].fork.chain_id if config.chain_id is None else config.chain_id,
         plain.dao_block,
         _deposit_contract(settings),
         read_anzeon(config.chain) if is_stablenet else None,
@@ -73,16 +82,27 @@ def schedule_for(network: str, config: Config | None, own: tuple[Fork, ...] = ()
 
 
 def _is_threshold(key: str) -> bool:
-    return key.endswith(("Block", "Time")) or key == _TERMINAL
+    return key.endswith(("Block", "Time")) or key == TERMINAL
 
 
-def _from_settings(settings: Mapping[str, object], own: tuple[Fork, ...]) -> Schedule:
-    starts = {key: _number(key, value) for key, value in settings.items() if _is_threshold(key)}
-    if unknown := sorted(starts.keys() - _THRESHOLDS):
+def read_starts(settings: Mapping[str, object]) -> dict[str, int]:
+    return {key: read_number(key, value) for key, value in settings.items() if _is_threshold(key)}
+
+
+def _from_settings(network: str, settings: Mapping[str, object], own: Own) -> Schedule:
+    """Of the network's name, only the overrides count."""
+    plain = _plain_schedule(settings, own)
+    activations = (evolve(each, fork=overridden(each.fork, network)) for each in plain.activations)
+    return evolve(plain, activations=tuple(activations))
+
+
+def _plain_schedule(settings: Mapping[str, object], own: Own) -> Schedule:
+    starts = read_starts(settings)
+    if unknown := sorted(starts.keys() - THRESHOLDS):
         raise ChainConfigError(f"the chain config sets unknown forks: {', '.join(unknown)}")
     if "clique" in settings:
         raise ChainConfigError("the chain config asks for Clique, which is not implemented")
-    if "anzeon" in settings or not starts.keys().isdisjoint(_STABLENET):
+    if "anzeon" in settings or not starts.keys().isdisjoint(STABLENET):
         return Schedule(tuple(_stablenet(starts, own)))
     if "constantinopleBlock" in starts:
         starts.setdefault("petersburgBlock", starts["constantinopleBlock"])
@@ -90,42 +110,42 @@ def _from_settings(settings: Mapping[str, object], own: tuple[Fork, ...]) -> Sch
     return Schedule(tuple(_ethereum(starts, own)), dao_block=dao_block)
 
 
-def _ethereum(starts: Mapping[str, int], own: tuple[Fork, ...]) -> Iterator[Activation]:
+def _ethereum(starts: Mapping[str, int], own: Own) -> Iterator[Activation]:
     heights = {key: start for key, start in starts.items() if key.endswith("Block")}
     for block in sorted({0, *heights.values()}):
         active = {key for key, start in heights.items() if start <= block}
         yield Activation(_fork_with(active, own), block=block)
-    if _TERMINAL in starts:
-        yield Activation(fork_named("Paris", own), total_difficulty=starts[_TERMINAL])
-    for key, name in _BY_TIME.items():
+    if TERMINAL in starts:
+        yield Activation(fork_named("Paris", own), total_difficulty=starts[TERMINAL])
+    for key, name in BY_TIME.items():
         if key in starts:
             yield Activation(fork_named(name, own), time=starts[key])
 
 
-def _fork_with(active: set[str], own: tuple[Fork, ...]) -> Fork:
+def _fork_with(active: set[str], own: Own) -> Fork:
     """The latest active fork, adjusted for the two that a config may set apart from the rest."""
-    latest = next((name for key, name in reversed(_BY_BLOCK.items()) if key in active), "Frontier")
+    latest = next((name for key, name in reversed(BY_BLOCK.items()) if key in active), "Frontier")
     fork = fork_named(latest, own)
     if fork.has_replay_protection != ("eip155Block" in active):
-        fork = evolve(fork, has_replay_protection=not fork.has_replay_protection)
+        fork = variant(fork, has_replay_protection=not fork.has_replay_protection)
     if latest == "Berlin" and "muirGlacierBlock" not in active:
-        fork = evolve(fork, bomb_delay=fork_named("Istanbul", own).bomb_delay)
+        fork = variant(fork, bomb_delay=fork_named("Istanbul", own).bomb_delay)
     return fork
 
 
-def _stablenet(starts: Mapping[str, int], own: tuple[Fork, ...]) -> Iterator[Activation]:
+def _stablenet(starts: Mapping[str, int], own: Own) -> Iterator[Activation]:
     for key, start in starts.items():
-        if key in _BY_TIME or key == _TERMINAL or (start and key not in _STABLENET):
+        if key in BY_TIME or key == TERMINAL or (start and key not in STABLENET):
             raise ChainConfigError(f"{key} is {start}, but Anzeon is London from genesis on")
     yield Activation(fork_named("Anzeon", own))
-    for key, name in _STABLENET.items():
+    for key, name in STABLENET.items():
         if key in starts:
             fork = fork_named(name, own)
-            fork = fork if "applepieBlock" in starts else without_fee_delegation(fork)
+            fork = fork if "applepieBlock" in starts else variant(fork, delegates_fees=False)
             yield Activation(fork, block=starts[key])
 
 
-def _number(key: str, value: object) -> int:
+def read_number(key: str, value: object) -> int:
     if not _NUMBER.fullmatch(text := str(value)):
         raise ChainConfigError(f"{key} of the chain config is not a whole number: {value!r:.80}")
     return int(text, 16 if text.startswith("0x") else 10)

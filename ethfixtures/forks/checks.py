@@ -14,7 +14,7 @@ def check_fields(record: AttrsInstance, owner: str) -> None:
     for field in fields(type(record)):
         value, kind = getattr(record, field.name), field.type
         if get_origin(kind) in (tuple, frozenset):
-            continue
+            kind = get_origin(kind)
         if kind is int or (kind == int | None and value is not None):
             if type(value) is not int or value < 0:
                 raise ValueError(

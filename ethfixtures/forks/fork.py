@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from attrs import evolve, field, fields, frozen
@@ -77,8 +77,8 @@ class Fork:
     chain_id: int = 1  # For fixtures whose config states none.
 
     # The EVM
-    opcodes: tuple[Opcode, ...] = field(default=opcodes.FRONTIER, converter=tuple)
-    precompiles: tuple[Precompile, ...] = field(default=precompiles.FRONTIER, converter=tuple)
+    opcodes: tuple[Opcode, ...] = opcodes.FRONTIER
+    precompiles: tuple[Precompile, ...] = precompiles.FRONTIER
     gas: Gas = Gas()
     storage_writes: StorageWrites = StorageWrites()
     self_destructs: SelfDestructs = SelfDestructs()
@@ -214,6 +214,12 @@ class Fork:
         self, kind: str, names: Iterable[str], among: Iterable[Opcode | Precompile]
     ) -> None:
         require_known(names, (each.name for each in among), f"{self.name} has no {kind}")
+
+
+@lru_cache(maxsize=128)
+def variant(fork: Fork, **features: object) -> Fork:
+    """A changed fork that is the same object each time, so that its tables are found quickly."""
+    return changed(fork, **features)
 
 
 def _at_defaults(record: Record, names: frozenset[str]) -> Record:

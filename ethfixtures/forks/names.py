@@ -13,6 +13,7 @@ from ethfixtures.forks.network import Network
 
 Own = tuple[Fork | Network, ...]
 """What a user adds to the built-in forks."""
+GivenForks = Fork | Network | Iterable[Fork | Network]
 
 FORKS: Mapping[str, Fork] = {fork.name: fork for fork in (*MAINNET, *STABLENET)}
 
@@ -39,7 +40,7 @@ def canonical_name(name: str) -> str:
     return ALIASES.get(base, base) + plus + overrides
 
 
-def own_forks(given: Fork | Network | Iterable[Fork | Network]) -> Own:
+def own_forks(given: GivenForks) -> Own:
     """Users' forks, checked: one that another hid would be tested in name only."""
     own = (given,) if isinstance(given, Fork | Network) else tuple(given)
     by_name: dict[str, Fork | Network] = {}

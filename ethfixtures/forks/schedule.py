@@ -5,7 +5,7 @@ import re
 from attrs import field, frozen
 
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import UnknownForkError, fork_named
+from ethfixtures.forks.names import Own, UnknownForkError, fork_named
 from ethfixtures.models.anzeon import AnzeonConfig
 
 MAINNET_DEPOSIT_CONTRACT = bytes.fromhex("00000000219ab540356cbb839cbe05303d7705fa")
@@ -47,7 +47,7 @@ class Schedule:
         return self.activations[0].fork
 
 
-def schedule_named(name: str, own: tuple[Fork, ...] = ()) -> Schedule:
+def schedule_named(name: str, own: Own = ()) -> Schedule:
     """The schedule for a fork's name, or for a transition such as `BerlinToLondonAt5`.
 
     Overrides, as in `BerlinToLondonAt5+3855`, apply on both sides of a transition.

@@ -19,6 +19,7 @@ from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.fork_files import split_name
 from ethfixtures.suite.groups import is_group
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, Piece, timed_out
 from ethfixtures.suite.loading import load_source
@@ -36,6 +37,17 @@ if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr
 
     from ethfixtures.models.fixture import Fixture
+
+
+def _beside_settings(config: pytest.Config, path: str) -> Path:
+    return (config.inipath.parent if config.inipath else config.rootpath) / path
+
+
+def _fork_files(config: pytest.Config) -> list[str]:
+    settings = map(split_name, config.getini("ethfixtures_fork_file"))
+    return config.getoption("ethfixtures_fork_file") or [
+        f"{name + '=' if name else ''}{_beside_settings(config, path)}" for name, path in settings
+    ]
 
 
 class Collection:
@@ -62,7 +74,7 @@ class Collection:
         def setting(name: str) -> Any:
             value = config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
             if name == "matcher" and value and not config.getoption("ethfixtures_matcher"):
-                value = (config.inipath or config.rootpath / "ini").parent / value
+                value = _beside_settings(config, value)
             if value and name != "schemes":
                 self.flags += [
                     f"--{name.replace('_', '-')}",
@@ -71,8 +83,13 @@ class Collection:
             return value
 
         matcher = load_matcher(path) if (path := setting("matcher")) else Matcher()
+        fork_files = _fork_files(config)
+        self.flags += [word for each in fork_files for word in ("--fork-file", each)]
         options = options_named(
-            setting("engine") or BUILT_IN.name, setting("any_reason"), setting("no_eip7610")
+            setting("engine") or BUILT_IN.name,
+            setting("any_reason"),
+            setting("no_eip7610"),
+            fork_files,
         )
         return Job(
             rules=rules_of(matcher, options),

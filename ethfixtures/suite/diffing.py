@@ -1,7 +1,7 @@
 """One case on two engines, and where they part."""
 
 from collections import deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from hashlib import blake2b
 from tempfile import TemporaryFile
@@ -13,7 +13,7 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Exit, Step, Tracer
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import GivenForks
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
@@ -78,7 +78,7 @@ def diff(
     context: int = 5,
     memory: bool = False,
     ignore: Collection[str] = (),
-    forks: Iterable[Fork] = (),
+    forks: GivenForks = (),
     config: Config | None = None,
 ) -> Difference:
     """Run a case on both engines. `case` may be left out where the fixture has only one.
@@ -90,7 +90,7 @@ def diff(
         raise ValueError(f"a step has no {min(unknown)!r}; its fields are {', '.join(FIELDS)}")
     chosen = _chosen(fixture, case)
     engines = engine_named(left), engine_named(right)
-    options = Options(forks=tuple(forks), config=config)
+    options = Options(forks=forks, config=config)
 
     def run(side: int, tracer: Tracer | None) -> Execution | Result:
         return _outcome(fixture, chosen, evolve(options, engine=engines[side], tracer=tracer))

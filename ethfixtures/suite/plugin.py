@@ -19,6 +19,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     ):
         group.addoption(f"--ethfixtures-{name}", metavar=name.upper(), help=text)
         parser.addini(f"ethfixtures_{name}", text)
+    text = "your own forks: a chain config, a genesis, or a Python file that sets FORKS"
+    group.addoption("--ethfixtures-fork-file", action="append", metavar="[NAME=]FILE", help=text)
+    parser.addini("ethfixtures_fork_file", text, "linelist")
     for name, text in (
         ("any_reason", "take any rejection for the one expected"),
         ("no_eip7610", "let a contract be created over bare storage"),

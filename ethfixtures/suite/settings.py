@@ -1,16 +1,27 @@
 """From the words of a command line or of pytest's settings to a verifier's options."""
 
+from collections.abc import Sequence
+
 from attrs import evolve
 
-from ethfixtures.engines.registry import engine_named
-from ethfixtures.forks.names import FORKS
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import FORKS, Own
+from ethfixtures.suite.fork_files import forks_in
 from ethfixtures.verify.options import Options
 
 
-def options_named(engine: str, any_reason: bool, no_eip7610: bool) -> Options:
-    forks = FORKS.values() if no_eip7610 else ()
+def options_named(
+    engine: str, any_reason: bool, no_eip7610: bool, fork_files: Sequence[str] = ()
+) -> Options:
+    own = forks_in(fork_files)
     return Options(
-        engine=engine_named(engine),
-        any_reason=any_reason,
-        forks=tuple(evolve(fork, storage_blocks_creation=False) for fork in forks),
+        engine=engine, any_reason=any_reason, forks=_without_eip7610(own) if no_eip7610 else own
+    )
+
+
+def _without_eip7610(own: Own) -> Own:
+    named = {**FORKS, **{each.name: each for each in own}}
+    return tuple(
+        evolve(each, storage_blocks_creation=False) if isinstance(each, Fork) else each
+        for each in named.values()
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.evm.tracing import Tracer
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import GivenForks
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
@@ -20,7 +20,7 @@ def verify(
     *,
     schemes: Iterable[Scheme | str] = (DEFAULT_SCHEME,),
     engine: Engine | str = BUILT_IN,
-    forks: Iterable[Fork] = (),
+    forks: GivenForks = (),
     any_reason: bool = False,
     config: Config | None = None,
     tracer: Tracer | None = None,
@@ -34,7 +34,7 @@ def verify(
     if not variants:
         raise ValueError("schemes is empty, so nothing would be verified")
     options = Options(
-        engine=engine, forks=tuple(forks), any_reason=any_reason, config=config, tracer=tracer
+        engine=engine, forks=forks, any_reason=any_reason, config=config, tracer=tracer
     )
     return tuple(dispatch.results(fixture, variants, options))
 
@@ -45,12 +45,12 @@ def verify_state(
     *,
     scheme: Scheme | str = DEFAULT_SCHEME,
     engine: Engine | str = BUILT_IN,
-    forks: Iterable[Fork] = (),
+    forks: GivenForks = (),
     any_reason: bool = False,
     tracer: Tracer | None = None,
 ) -> Result:
     """Run one subtest and check every claim about it."""
-    options = Options(engine=engine, forks=tuple(forks), any_reason=any_reason, tracer=tracer)
+    options = Options(engine=engine, forks=forks, any_reason=any_reason, tracer=tracer)
     return dispatch.runner(test, options)(Case(subtest.fork, subtest.index), Scheme(scheme))
 
 
@@ -60,11 +60,11 @@ def execute_state(
     *,
     scheme: Scheme | str = DEFAULT_SCHEME,
     engine: Engine | str = BUILT_IN,
-    forks: Iterable[Fork] = (),
+    forks: GivenForks = (),
     tracer: Tracer | None = None,
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
-    checker = state.checker(test, Options(engine=engine, forks=tuple(forks), tracer=tracer))
+    checker = state.checker(test, Options(engine=engine, forks=forks, tracer=tracer))
     return checker.execute_case(Case(subtest.fork, subtest.index), Scheme(scheme))
 
 

@@ -6,14 +6,14 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Tracer
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import Own, own_forks
 from ethfixtures.models.config import Config
 
 
 @frozen(kw_only=True)
 class Options:
     engine: Engine = field(default=BUILT_IN, converter=engine_named)
-    forks: tuple[Fork, ...] = ()  # Your own, which fixtures can then name.
+    forks: Own = field(default=(), converter=own_forks)  # Fixtures can then name these.
     any_reason: bool = False  # An expected exception asks only for a rejection.
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None

@@ -9,9 +9,8 @@ from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
-from ethfixtures.forks.configured import chain_id_of, configured
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import fork_named
+from ethfixtures.forks.standalone import fork_in_block
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare, compare_rejection, compare_state
@@ -45,14 +44,13 @@ class StateChecker:
         self.test: Final = test
         self.options: Final = options
         self.config: Final = test.config or options.config
-        self.chain_id: Final = chain_id_of(self.config)
         self._loaded: Final[dict[Scheme, Callable[[StateCase], Execution]]] = {}
         self._transactions: Final[dict[object, CaseTransaction]] = {}
 
     def __call__(self, case: Case, scheme: Scheme) -> Verdict:
         expectation = self.test.post[case.fork][case.index or 0]
         fork = self.fork(case.fork)
-        subject = self.transaction(expectation)
+        subject = self.transaction(expectation, fork)
         execution = self.execute(expectation, subject, fork, scheme)
         world = execution.world
         root = world.root
@@ -68,17 +66,18 @@ class StateChecker:
         return Verdict(mismatches=tuple(mismatches), state_root=root)
 
     def fork(self, name: str) -> Fork:
-        fork = fork_named(name, self.options.forks)
-        if fork.after_merge is not None and self.test.env.random is not None:
-            fork = fork.after_merge
-        return configured(fork, self.config)
+        env, own = self.test.env, self.options.forks
+        has_random = env.random is not None
+        fork = fork_in_block(name, self.config, own, env.number, env.timestamp, has_random)
+        return (fork.after_merge or fork) if has_random else fork
 
-    def transaction(self, expectation: Expectation) -> CaseTransaction:
+    def transaction(self, expectation: Expectation, fork: Fork) -> CaseTransaction:
         indexes, encoded = expectation.indexes, expectation.transaction_bytes
-        key: object = (indexes.data, indexes.gas, indexes.value, encoded)
+        chain_id = fork.chain_id
+        key: object = (indexes.data, indexes.gas, indexes.value, encoded, chain_id)
         subject = self._transactions.get(key)
         if subject is None:
-            subject = case_transaction(self.test.transaction, indexes, encoded, self.chain_id)
+            subject = case_transaction(self.test.transaction, indexes, encoded, chain_id)
             self._transactions[key] = subject
         return subject
 
@@ -86,7 +85,7 @@ class StateChecker:
         env = self.test.env
         base_fee = DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
         return BlockEnvironment(
-            chain_id=self.chain_id,
+            chain_id=fork.chain_id,
             coinbase=env.coinbase,
             number=env.number,
             timestamp=env.timestamp,
@@ -105,8 +104,8 @@ class StateChecker:
 
     def execute_case(self, case: Case, scheme: Scheme) -> Execution:
         expectation = self.test.post[case.fork][case.index or 0]
-        subject = self.transaction(expectation)
-        return self.execute(expectation, subject, self.fork(case.fork), scheme)
+        fork = self.fork(case.fork)
+        return self.execute(expectation, self.transaction(expectation, fork), fork, scheme)
 
     def execute(
         self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Judgement
-from ethfixtures.forks.configured import chain_id_of, configured
-from ethfixtures.forks.names import fork_named
+from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.transaction import TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.claims import compare, compare_given, compare_rejection
@@ -30,11 +29,11 @@ def checker(test: TransactionTest, options: Options) -> Check:
     engine = options.engine
 
     def check(case: Case, scheme: Scheme) -> Verdict:
-        fork = configured(fork_named(case.fork, options.forks), config)
+        fork = latest_fork(case.fork, config, options.forks)
         if objection := engine.objection(fork, scheme):
             raise UnsupportedCaseError(objection)
         vector = vectors[case]
-        found = engine.judge_transaction(vector.transaction_bytes, fork, chain_id_of(config))
+        found = engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
             or _compare_identity(vector.expected, found)

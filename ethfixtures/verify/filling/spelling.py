@@ -6,7 +6,6 @@ from os.path import basename
 from attrs import evolve, fields_dict
 
 from ethfixtures.engines.protocol import Engine
-from ethfixtures.forks.configured import chain_id_of
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.models.authority import AccessEntry, Authorization
@@ -41,7 +40,9 @@ def filled_config(config: Config | None, forks: Iterable[Fork]) -> Config:
     config = config or Config()
     schedule: dict[str, BlobSchedule] = {}
     names = [fork.name for fork in MAINNET]
+    chain_id = config.chain_id
     for fork in forks:
+        chain_id = fork.chain_id if chain_id is None else chain_id
         name = fork.name.partition("+")[0]
         for each in (*MAINNET[: names.index(name) if name in names else 0], fork):
             if blobs := each.blobs:
@@ -49,9 +50,7 @@ def filled_config(config: Config | None, forks: Iterable[Fork]) -> Config:
                 schedule[each.name.partition("+")[0]] = entry
     stated = {name.lower() for name in config.blob_schedule}
     missing = {name: entry for name, entry in schedule.items() if name.lower() not in stated}
-    return evolve(
-        config, chain_id=chain_id_of(config), blob_schedule={**missing, **config.blob_schedule}
-    )
+    return evolve(config, chain_id=chain_id, blob_schedule={**missing, **config.blob_schedule})
 
 
 def exception_name(reasons: frozenset[Rejection], error: str) -> str:

@@ -74,7 +74,7 @@ def _variants(test: StateTest, name: str) -> Sequence[Expectation]:
 def _filled(checker: StateChecker, name: str, variant: Expectation) -> Expectation:
     fork = checker.fork(name)
     variant = evolve(variant, transaction_bytes=_transaction_bytes(checker, fork, variant))
-    subject = checker.transaction(variant)
+    subject = checker.transaction(variant, fork)
     if subject.mismatches:
         raise MalformedCaseError(f"the transaction contradicts itself: {subject.mismatches[0]}")
     execution = checker.execute(variant, subject, fork, DEFAULT_SCHEME)
@@ -95,12 +95,9 @@ def _transaction_bytes(checker: StateChecker, fork: Fork, variant: Expectation) 
     key = template.secret_key
     if not key or not is_secret_key(key):
         return stated
-    unsigned = described_transaction(template, variant.indexes, checker.chain_id)
+    unsigned = described_transaction(template, variant.indexes, fork.chain_id)
     unbound = unsigned.replace(chain_id=None) if unsigned.type == LEGACY else unsigned
-    if (
-        stated
-        and not case_transaction(template, variant.indexes, stated, checker.chain_id).mismatches
-    ):
+    if stated and not case_transaction(template, variant.indexes, stated, fork.chain_id).mismatches:
         is_ordinary = stated == _signed(unsigned, key)
         if fork.has_replay_protection or not is_ordinary:
             return stated

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from ethfixtures.engines.errors import UnsupportedCaseError
-from ethfixtures.forks.configured import chain_id_of, configured
-from ethfixtures.forks.names import fork_named
+from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.models.transaction import TransactionResult, TransactionTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
@@ -37,10 +36,10 @@ def fill_transaction(
 
 
 def _result(test: TransactionTest, raw: bytes, name: str, options: Options) -> TransactionResult:
-    fork = configured(fork_named(name, options.forks), test.config)
+    fork = latest_fork(name, test.config, options.forks)
     if objection := options.engine.objection(fork, DEFAULT_SCHEME):
         raise UnsupportedCaseError(objection)
-    found = options.engine.judge_transaction(raw, fork, chain_id_of(test.config))
+    found = options.engine.judge_transaction(raw, fork, fork.chain_id)
     return TransactionResult(
         hash=None if found.hash is None else Hash32(found.hash),
         intrinsic_gas=0 if found.rejected else found.intrinsic_gas,
