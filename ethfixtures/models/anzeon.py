@@ -1,12 +1,27 @@
 """StableNet's part of a chain config, under the keys that go-stablenet gives it."""
 
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from typing import Annotated
 
 from attrs import field, frozen
 
-from ethfixtures.models.layout import Key, Number
+from ethfixtures.models import scalars
+from ethfixtures.models.layout import Key, Number, Spelling
 from ethfixtures.models.primitives import Address
+
+
+class TieOrder(StrEnum):
+    """The client ranks candidates with Go's unstable sort, which differs between these releases."""
+
+    GO_1_23 = "go1.23"  # The one that go-stablenet pins.
+    GO_1_26 = "go1.26"
+
+
+def _tie_order(value: object, _: object) -> TieOrder:
+    if value not in list(TieOrder):
+        raise scalars.unexpected(" or ".join(TieOrder), value)
+    return TieOrder(str(value))
 
 
 @frozen(kw_only=True)
@@ -71,6 +86,8 @@ class AnzeonSection:
     wbft: Annotated[WbftSettings, Key("wbft", "wBFT")] = field(factory=WbftSettings)
     init: InitialValidators = field(factory=InitialValidators)
     system_contracts: SystemContracts = field(factory=SystemContracts)
+    tie_order: Annotated[TieOrder | None, Spelling(_tie_order, str)] = None
+    """Our addition. Without it, an epoch's record may be that of either build of the client."""
 
 
 @frozen(kw_only=True)

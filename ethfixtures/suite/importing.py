@@ -45,7 +45,7 @@ def import_chain(
     `contracts` is go-stablenet's `systemcontracts/artifacts`, for code that the genesis lacks.
     """
     try:
-        origin = build_genesis(_read_genesis(genesis), Path(contracts) if contracts else None)
+        origin = build_genesis(read_genesis(genesis), Path(contracts) if contracts else None)
     except (ValueError, UnknownForkError) as error:
         raise ChainImportError(f"{genesis}: {error}") from None
     first = _spell(origin.block.header, origin)
@@ -85,7 +85,7 @@ def _read(path: str | os.PathLike[str]) -> bytes:
     return content
 
 
-def _read_genesis(path: str | os.PathLike[str]) -> GenesisFile:
+def read_genesis(path: str | os.PathLike[str]) -> GenesisFile:
     """Unknown keys are passed over, as by the clients. The genesis hash shows if one mattered."""
     try:
         members = document.decode(document.split(_read(path)).whole)

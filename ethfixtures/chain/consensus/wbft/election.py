@@ -7,16 +7,17 @@ from ethfixtures.chain.consensus.wbft.extra import EpochInfo
 from ethfixtures.chain.consensus.wbft.ranking import rank
 from ethfixtures.chain.consensus.wbft.slots import Registry
 from ethfixtures.chain.faults import Fault, wrong
+from ethfixtures.models.anzeon import TieOrder
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire.hashing import keccak
 
 _SHUFFLE_ROUNDS = 33
 
 
-def elect(scores: Scores, registry: Registry, seed: bytes) -> EpochInfo:
+def elect(scores: Scores, registry: Registry, seed: bytes, ties: TieOrder) -> EpochInfo:
     """Every candidate who has a key is a validator; diligence and the seed decide the order."""
     candidates = tuple(map(scores.candidate, registry.candidates()))
-    order = rank([each.diligence for each in candidates])
+    order = rank([each.diligence for each in candidates], ties)
     shuffled = [order[position] for position in shuffle(len(order), seed)]
     keyed = [(index, key) for index in shuffled if (key := registry.key(candidates[index].address))]
     return EpochInfo(candidates, tuple(index for index, _ in keyed), tuple(key for _, key in keyed))

@@ -21,7 +21,7 @@ from ethfixtures.evm.managers import BLACKLISTED
 from ethfixtures.evm.words import to_address
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
-from ethfixtures.models.anzeon import AnzeonConfig
+from ethfixtures.models.anzeon import AnzeonConfig, TieOrder
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.journal import State
 from ethfixtures.wire.block import Block
@@ -97,12 +97,14 @@ class Wbft(ConsensusEngine):
         extra = extra_of(header)
         if extra is None or extra.epoch is None or not self._ends_epoch(number):
             return []  # `faults` has judged whether a record belongs here.
+        registry, ties = Registry(state, self._registry_at(number)), self._config.anzeon.tie_order
         try:
             scores = Scores(self._config, header, parent, epoch)
-            due = elect(scores, Registry(state, self._registry_at(number)), header.mix_hash)
+            orders = list(TieOrder) if ties is None else [ties]
+            due = [elect(scores, registry, header.mix_hash, each) for each in orders]
         except UnscorableError as error:
             return [fault(f"the epoch cannot end: {error}", Rejection.WBFT_INVALID_EPOCH_INFO)]
-        return record_faults(extra.epoch, due)
+        return [] if extra.epoch in due else record_faults(extra.epoch, due[0])
 
     def _signature_faults(
         self, header: Header, extra: Extra, parent: Link, epoch: EpochInfo

@@ -2,21 +2,23 @@
 
 The client calls Go's `sort.Slice`, which is not stable, so every exchange that it makes is part of
 consensus. It is a pattern-defeating quicksort (Orson Peters, arXiv:2106.05123); the thresholds and
-the choice of pivots here are those of Go 1.23.
+the choice of pivots here are Go's.
 """
 
 from collections.abc import Sequence
 
+from ethfixtures.models.anzeon import TieOrder
+
 _SHORT = 12  # Up to this length the order is stable.
 _LONG = 50
 _REPAIRS = 5
-_XORSHIFT = (13, 17, 5)  # Go 1.23, which the client pins. Go 1.26 has 13, 7 and 17.
+_XORSHIFTS = {TieOrder.GO_1_23: (13, 17, 5), TieOrder.GO_1_26: (13, 7, 17)}
 _MASK = 2**64 - 1
 
 
-def rank(diligences: Sequence[int]) -> list[int]:
+def rank(diligences: Sequence[int], ties: TieOrder) -> list[int]:
     """The indices, from the highest diligence down."""
-    ranking = _Ranking(diligences)
+    ranking = _Ranking(diligences, _XORSHIFTS[ties])
     ranking.sort(0, len(diligences), len(diligences).bit_length())
     return ranking.order
 
@@ -24,7 +26,8 @@ def rank(diligences: Sequence[int]) -> list[int]:
 class _Ranking:
     """Each method works on the positions from `low` up to, but not including, `high`."""
 
-    def __init__(self, diligences: Sequence[int]) -> None:
+    def __init__(self, diligences: Sequence[int], shifts: tuple[int, int, int]) -> None:
+        self._shifts = shifts
         self._diligences = diligences
         self.order = list(range(len(diligences)))
 
@@ -122,9 +125,9 @@ class _Ranking:
         length = noise = high - low
         middle = low + length // 4 * 2
         for position in (middle - 1, middle, middle + 1):
-            noise ^= noise << _XORSHIFT[0] & _MASK
-            noise ^= noise >> _XORSHIFT[1]
-            noise ^= noise << _XORSHIFT[2] & _MASK
+            noise ^= noise << self._shifts[0] & _MASK
+            noise ^= noise >> self._shifts[1]
+            noise ^= noise << self._shifts[2] & _MASK
             self._swap(position, low + noise % (1 << length.bit_length()) % length)
 
     def _heap_sort(self, low: int, high: int) -> None:
