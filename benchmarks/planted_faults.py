@@ -1,0 +1,100 @@
+"""Plant faults, one at a time, in an uncompiled copy, and see which the quick properties catch.
+
+    python benchmarks/planted_faults.py [PART_OF_A_NAME ...]
+"""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+NO_SHRINKING = """
+settings.register_profile("quick", settings.get_profile("quick"), phases=["explicit", "generate"])
+settings.load_profile("quick")
+"""
+# A name, the module, what it says, and what it is made to say.
+FAULTS = [
+    ("interpreter: SLT is unsigned", "evm/interpreter",
+     "words.signed(a) < words.signed(b)", "a < b"),
+    ("interpreter: ADDMOD wraps first", "evm/interpreter",
+     "(a + b) % modulus", "words.wrap(a + b) % modulus"),
+    ("interpreter: SAR forgets the sign of a long shift", "evm/words",
+     "unsigned(signed(word) >> (shift if shift.bit_length() <= 8 else 256))",
+     "unsigned(signed(word) >> shift) if shift < 256 else 0"),
+    ("interpreter: DELEGATECALL loses the value", "evm/instructions/system",
+     "frame.caller, target, frame.value, gas", "frame.caller, target, 0, gas"),
+    ("interpreter: STATICCALL may store", "evm/instructions/accounts",
+     "    if frame.static:\n        raise UnpricedError(WRITE_PROTECTION)\n", ""),
+    ("gas: memory costs no square", "evm/frame",
+     " + words * words // rules.memory_divisor", ""),
+    ("gas: a call keeps a 32nd", "evm/instructions/system", "available >> 6", "available >> 5"),
+    ("gas: no refund for restoring a slot", "evm/instructions/accounts",
+     "if value == original:", "if False:"),
+    ("gas: access list keys are free", "chain/intrinsic",
+     " + len(keys) * prices.access_list_key", ""),
+    ("gas: the coinbase starts cold", "chain/transaction",
+     "if machine.fork.warms_coinbase:", "if False:"),
+    ("journal: a revert keeps logs", "state/journal",
+     "while len(self.logs) > checkpoint.logs:", "while False:"),
+    ("journal: a revert keeps the refund", "state/journal",
+     "self.refund = checkpoint.refund", "pass"),
+    ("journal: a revert leaves a slot warm", "state/live",
+     "self.account.warm_slots.discard(self.slot)", "pass"),
+    ("journal: a revert keeps a nonce", "state/live", "account.nonce = self.nonce", "pass"),
+    ("trie: a branch of one child stays", "state/trie",
+     "if value or len(used) > 1:", "if value or used:"),
+    ("trie: the path store keeps dead nodes", "state/stores",
+     "self.table.put(owner + key[:depth], None)", "pass"),
+    ("snapshot: deletions are lost", "state/database",
+     "self.snapshot.put(owner + path, value or None)",
+     "value and self.snapshot.put(owner + path, value)"),
+    ("snapshot: not restored in a reorganisation", "state/database",
+     "self.snapshot.restore(version.snapshot)", "pass"),
+    ("signing: the chain id is not signed", "wire/transaction",
+     "items += _signature(tx.chain_id, 0, 0)", "pass"),
+    ("signing: an authority may have a high s", "wire/signing",
+     " if s <= MAX_LOW_S else None", ""),
+    ("signing: authorizations use another prefix", "wire/transaction", r'b"\x05"', r'b"\x04"'),
+]  # fmt: skip
+
+
+def first_failure(copy, area=""):
+    """The property that fails. The likeliest files go first, which only saves time."""
+    likely = {"trie": "trie", "snapshot": "database", "signing": "signing", "journal": "journal"}
+    files = sorted(f"properties/{path.name}" for path in copy.glob("properties/test_*.py"))
+    files.sort(key=lambda name: (likely.get(area, "py_evm") not in name, "py_evm" not in name))
+    command = [sys.executable, "-B", "-m", "pytest", "-xq", "--tb=no", *files]
+    environment = {"PYTHONPATH": str(copy)}
+    run = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
+    failure = re.search(r"^FAILED properties/(\S+)", run.stdout, re.MULTILINE)
+    if run.returncode and not failure:
+        sys.exit(run.stdout + run.stderr)
+    return failure and failure[1]
+
+
+def main():
+    wanted = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy")
+        left_out = shutil.ignore_patterns(".*", "*.so", "*.pyd", "__pycache__", "build")
+        shutil.copytree(ROOT, copy, ignore=left_out)
+        (copy / "conftest.py").write_text((ROOT / "conftest.py").read_text() + NO_SHRINKING)
+        if not wanted and (failure := first_failure(copy)):
+            sys.exit(f"{failure} fails with no fault planted")
+        for name, module, right, wrong in FAULTS:
+            if wanted and not any(part in name for part in wanted):
+                continue
+            path = copy / "ethfixtures" / f"{module}.py"
+            source = path.read_text()
+            if source.count(right) != 1:
+                sys.exit(f"{module} no longer has the one place for: {name}")
+            path.write_text(source.replace(right, wrong))
+            print(f"{name}: {first_failure(copy, name.partition(':')[0]) or 'MISSED'}", flush=True)
+            path.write_text(source)
+
+
+if __name__ == "__main__":
+    main()
