@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from ethfixtures.evm.tracing import Exit, Step, Tracer
     from ethfixtures.forks.fork import Fork
     from ethfixtures.forks.names import fork_named
+    from ethfixtures.forks.network import Network
+    from ethfixtures.forks.network_file import load_network
     from ethfixtures.forks.opcodes import Opcode
     from ethfixtures.forks.precompiles import Precompile
     from ethfixtures.models.account import Account
@@ -79,6 +81,7 @@ __all__ = [
     "Malformed",
     "Matcher",
     "Mismatch",
+    "Network",
     "Opcode",
     "Options",
     "Precompile",
@@ -115,6 +118,7 @@ __all__ = [
     "import_chain",
     "load",
     "load_matcher",
+    "load_network",
     "loads",
     "run",
     "state_changes",
@@ -135,6 +139,8 @@ _HOMES = {
     "evm.tracing": ["Exit", "Step", "Tracer"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
+    "forks.network": ["Network"],
+    "forks.network_file": ["load_network"],
     "forks.opcodes": ["Opcode"],
     "forks.precompiles": ["Precompile"],
     "models.account": ["Account"],

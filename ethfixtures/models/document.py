@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Raw
 
 from ethfixtures.models.colons import colons_in_text, colons_in_value
+from ethfixtures.models.depth import require_safe_depth
 from ethfixtures.models.findings import member_path
 
 TOO_DEEP: Final = "JSON nested too deeply"
@@ -48,6 +49,7 @@ class Document(NamedTuple):
 def split(content: bytes) -> Document:
     view = memoryview(content)[len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0 :]
     try:
+        require_safe_depth(view)
         parts = _split(view)
     except RecursionError:
         return Document(Raw(view), list(_members_at_any_depth(view)), is_list=False)
@@ -100,6 +102,7 @@ def _members_at_any_depth(view: memoryview) -> Iterator[tuple[str, Raw]]:
 
 
 def decode(part: Raw) -> Any:
+    require_safe_depth(memoryview(part))
     try:
         return _decode(part)
     except ValueError as error:

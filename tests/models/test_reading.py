@@ -1,4 +1,5 @@
 import json
+import sys
 import subprocess
 import sys
 from pathlib import Path
@@ -86,6 +87,17 @@ def test_a_bad_test_names_its_fault_and_costs_no_other(old, new, reason):
     assert (type(bad), bad.name, bad.path) == (Malformed, "bad", "a.json")
     assert reason in bad.reason
     assert good.format == "state"
+
+
+def test_nesting_is_refused_under_the_recursion_limit_that_py_ecc_sets():
+    bottomless = '["]\\"",' * 200_000 + "0" + "]" * 200_000
+    limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(1_000_000)
+    try:
+        bad, good = loads(f'{{"bad": {{"pre": {bottomless}}}, "good": {GOOD}}}')
+    finally:
+        sys.setrecursionlimit(limit)
+    assert (bad.reason, good.format) == ("JSON nested too deeply", "state")
 
 
 def test_a_repeated_name_hides_no_test():
