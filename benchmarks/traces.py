@@ -27,6 +27,9 @@ OURS = [sys.executable, "-m", "ethfixtures.cli.evm"]
 FLAG_SETS = (["--dump"], ["--trace.nomemory=false", "--trace.noreturndata=false"])
 WITHOUT_EIP7610 = options_named("built-in", any_reason=False, no_eip7610=True).forks
 LARGEST_FILE = 1_000_000
+# geth no longer weighs chains by total difficulty, and so fails the fixtures that turn on it.
+FORK_CHOICE = re.compile("^last block hash validation|should have failed due to: 3675")
+NOT_COMPARED = "chains that geth fails on total difficulty (not compared)"
 REFUSED = re.compile(r',"error":"\w+ refused its input"}$')
 
 
@@ -116,11 +119,10 @@ def up_to_root(stream):
     return lines
 
 
-def difference(kind, ours, theirs, tally):
+def difference(ours, theirs, tally):
     (our_lines, our_result), (their_lines, their_result) = ours, theirs
-    if kind == "blocktest" and our_result["pass"] and not their_result["pass"]:
-        tally["chains that only geth fails, such as on total difficulty (not compared)"] += 1
-        return None
+    if our_result["pass"] and FORK_CHOICE.search(their_result.get("error", "")):
+        return NOT_COMPARED
     for number, (mine, other) in enumerate(zip_longest(our_lines, their_lines, fillvalue=""), 1):
         tally["lines compared"] += 1
         if (refusal := REFUSED.search(mine)) and other.startswith(mine[: refusal.start() + 10]):
@@ -142,11 +144,13 @@ def compare(geth, kind, batch, tally):
     for flags in FLAG_SETS:
         answers = [answer(command, kind, flags, batch) for command in (OURS, [geth])]
         for id_, ours, theirs in zip_longest(batch.values(), *answers):
-            fault = difference(kind, ours, theirs, tally) if ours and theirs else "no answer"
+            fault = difference(ours, theirs, tally) if ours and theirs else "no answer"
             if fault:
                 faults.setdefault(id_, fault)
     for file, id_ in batch.items():
-        if id_ in faults and turns_on_eip7610(file):
+        if faults.get(id_) == NOT_COMPARED:
+            tally[faults.pop(id_)] += 1
+        elif id_ in faults and turns_on_eip7610(file):
             del faults[id_]
             tally["cases that differ by EIP-7610, which geth leaves out (kept)"] += 1
     tally[f"{kind} cases"] += len(batch)

@@ -67,8 +67,12 @@ def command(
         raise click.UsageError(f"--block {block}: the case has {len(replay.blocks)} blocks")
     shown = TraceFormat(memory=memory, return_data=return_data)
     tracer = TraceWriter(sys.stdout.write, shown)
-    result, _ = replay.run(tracer if block is None else Probe(transaction, tracer), block)
+    result, witness = replay.run(tracer if block is None else Probe(transaction, tracer), block)
     sys.stdout.flush()  # Into a closed pipe this raises again, and click leaves quietly.
+    if block is not None and replay.blocks[block] not in witness.imports:
+        click.echo(
+            f"block {block} was not reached, or the engine takes only whole chains", err=True
+        )
     reason = f": {printable(result.reason)}" if result.reason else ""
     click.echo(f"{result.status} {title(result)}{reason}", err=True)
     sys.exit(result.status not in (Status.PASS, Status.FAIL))

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from ethfixtures.chain.probe import FINISHED, Probe
 from ethfixtures.engines.chains import Import
+from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.evm.trace_lines import trace_line
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.models.account import Allocation
@@ -83,6 +84,8 @@ def _explain_state(replay: Replay, gas_limit: int) -> Explanation:
 def _explain_chain(
     replay: Replay, test: BlockchainTest | EngineTest, mismatches: Sequence[Mismatch], limit: int
 ) -> Explanation:
+    if any(each.claim == "blocktest" for each in mismatches):
+        return _as_a_whole(replay)
     position = block_at_fault(mismatches)
     if position is None:
         return _explain_end(replay, test, mismatches, limit)
@@ -93,6 +96,8 @@ def _explain_chain(
     expected = test.post_state if block.header.hash == test.last_block_hash else None
     snapshots = Snapshots(*([FINISHED] if expected is not None else []))
     _, witness = replay.run(Probe(look=snapshots), position)
+    if witness.chain is None:
+        return _as_a_whole(replay)
     outcome = witness.imports.get(replay.blocks[position], Import())
     blame = transaction_at_fault(position, block, outcome, mismatches)
     if expected is not None and outcome.rejected and (state := snapshots.taken.get(FINISHED)):
@@ -103,8 +108,13 @@ def _explain_chain(
     if blame is None:
         count = len(block.transactions)
         remark = f"which of the block's {count} transactions is at fault, if any, cannot be told"
-        return _remarking(evolve(found, untraced=True), remark)
+        return _remarking(evolve(found, untraced=replay.options.engine.traces), remark)
     return _blamed(found, replay, block, blame, limit)
+
+
+def _as_a_whole(replay: Replay) -> Explanation:
+    remark = "the engine judges only the whole chain, so the transaction at fault is not known"
+    return Explanation(remarks=(remark,), untraced=replay.options.engine.traces)
 
 
 def _explain_end(
@@ -188,9 +198,10 @@ class _BoundedCollector:
         self.room = LARGEST_TRACE
 
     def record(self, event: Step | Exit) -> None:
-        if self.room >= 0:
-            self.room -= len(trace_line(event))
-            self.events.append(event)
+        self.room -= len(trace_line(event))
+        if self.room < 0:
+            raise LimitExceededError("the trace is too large")  # This ends the replay.
+        self.events.append(event)
 
 
 def _remarking(found: Explanation, remark: str) -> Explanation:

@@ -1,6 +1,7 @@
 """Running a case through its verifier, and keeping what its result leaves out."""
 
 from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -20,6 +21,9 @@ from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result
 from ethfixtures.wire.header import Header
 
+if TYPE_CHECKING:
+    from ethfixtures.models.blockchain import BlockchainTest
+
 
 class Witness(Engine):
     """Stands between a verifier and its engine for one case."""
@@ -28,6 +32,7 @@ class Witness(Engine):
         """`tracers` are for single blocks, by their RLP."""
         self._options = options
         self._engine = options.engine
+        self._whole_state: StateView | None = None
         self.tracers = dict(tracers or {})
         self.case: StateCase | None = None
         self.execution: Execution | None = None
@@ -40,7 +45,7 @@ class Witness(Engine):
     def final_state(self) -> StateView | None:
         if self.execution is not None:
             return self.execution.world
-        return None if self.chain is None else self.chain.head_state()
+        return self._whole_state if self.chain is None else self.chain.head_state()
 
     @property
     def name(self) -> str:
@@ -58,6 +63,10 @@ class Witness(Engine):
             return self.execution
 
         return execute
+
+    def run_whole(self, test: "BlockchainTest", tracer: Tracer | None) -> StateView | None:
+        self._whole_state = self._engine.run_whole(test, tracer)
+        return self._whole_state
 
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme

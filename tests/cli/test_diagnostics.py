@@ -1,5 +1,7 @@
 import json
+import os
 import shlex
+import sys
 import tarfile
 from pathlib import Path
 
@@ -8,7 +10,16 @@ import pytest
 
 import ethfixtures
 from tests.chain.support import read
-from tests.runs import calling, failing_test, invoke, python, run_command, state_test, write
+from tests.runs import (
+    WRONG_HASH,
+    calling,
+    failing_test,
+    invoke,
+    python,
+    run_command,
+    state_test,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -107,3 +118,18 @@ def test_known_failures_get_none_and_the_library_gets_them_on_request():
     known, new = ethfixtures.run("a.json", matcher=matcher, diagnose=1, jobs=1)
     assert (known.status, known.diagnosis) == ("known-failure", None) and new.diagnosis.remarks
     assert ethfixtures.run("a.json", jobs=1)[1].diagnosis is None
+
+
+def test_a_client_gives_the_trace_and_changes_of_a_state_case_and_the_trace_of_a_whole_chain(here):
+    client = here / "client"
+    client.write_text(
+        f"#!{sys.executable}\nimport sys\nsys.path[:] = {list(map(os.path.abspath, sys.path))}\n"
+        "from ethfixtures.cli.evm import main\nmain()\n"
+    )
+    client.chmod(0o755)
+    chain = read("blockchain/forks", "same_slot_twice") | {"lastblockhash": WRONG_HASH}
+    write("a.json", {"a": storing(), "b": chain})
+    state, blocks = (line["diagnosis"] for line in run_command("a.json", "--engine", client).lines)
+    own = run_command("a.json").lines[0]["diagnosis"]
+    assert (state["trace"], state["changes"]) == (own["trace"], own["changes"])
+    assert blocks["transaction"] is None and len(follow(blocks["trace_command"])) == 10

@@ -17,7 +17,7 @@ from tests.runs import WRONG_HASH, calling, failing_test
 
 CONTRACT = bytes.fromhex("c0de00").rjust(20, b"\0")
 ISTANBUL = fork_named("Istanbul")
-# In `same_slot_twice`, the first transaction fills a slot with its value and the second rewrites it.
+# In `same_slot_twice`, one transaction fills a slot with its value and the next rewrites it.
 DEAR_REWRITE = evolve(ISTANBUL, storage_writes=evolve(ISTANBUL.storage_writes, reset=5001))
 
 
@@ -133,3 +133,9 @@ def test_a_probe_picks_out_its_transaction_for_an_engine_that_does_not_know_it()
     for event in everything.events:
         probe.record(event)
     assert known.events == unknown.events == everything.events[5:]
+
+
+def test_a_trace_past_the_size_limit_is_given_up():
+    deep_loop = "0x" + "5f19" * 1000 + "5b6107d056"  # 1,000 full words, at every step.
+    found = explained(calling(deep_loop, gas=400_000))
+    assert (found.trace, found.untraced) == ((), True) and "64 MiB" in found.remarks[-1]
