@@ -71,7 +71,8 @@ def single_cases(file, tally, shuffle):
     tests = json.loads(file.read_bytes())
     for name, test in tests.items() if isinstance(tests, dict) else ():
         if isinstance(test, dict) and "blocks" in test:
-            forks[test["network"]].append(("blocktest", test["network"], name, test))
+            unsealed = test | {"sealEngine": "NoProof"}  # geth checks no Ethash seal.
+            forks[test["network"]].append(("blocktest", test["network"], name, unsealed))
         elif isinstance(test, dict) and "post" in test:
             for fork, entries in test["post"].items():
                 for index, entry in enumerate(entries):

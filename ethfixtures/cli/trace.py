@@ -1,5 +1,6 @@
 """`ethfixtures trace`."""
 
+import errno
 import sys
 from collections.abc import Iterator
 from itertools import islice
@@ -68,7 +69,9 @@ def command(
     shown = TraceFormat(memory=memory, return_data=return_data)
     tracer = TraceWriter(sys.stdout.write, shown)
     result, witness = replay.run(tracer if block is None else Probe(transaction, tracer), block)
-    sys.stdout.flush()  # Into a closed pipe this raises again, and click leaves quietly.
+    if result.reason.startswith(BrokenPipeError.__name__):  # As under `| head`.
+        raise BrokenPipeError(errno.EPIPE, result.reason)  # Click leaves quietly.
+    sys.stdout.flush()
     if block is not None and replay.blocks[block] not in witness.imports:
         click.echo(
             f"block {block} was not reached, or the engine takes only whole chains", err=True
