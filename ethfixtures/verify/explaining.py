@@ -93,7 +93,7 @@ def _explain_chain(
     if block is None:
         return _remarking(found, "the block does not decode, so no transaction ran")
     # The post-state is that of the last block, and the verifier stops short of it at a rejection.
-    expected = test.post_state if block.header.hash == test.last_block_hash else None
+    expected = test.post_state if _is_head(test, position, block) else None
     snapshots = Snapshots(*([FINISHED] if expected is not None else []))
     _, witness = replay.run(Probe(look=snapshots), position)
     if witness.chain is None:
@@ -110,6 +110,12 @@ def _explain_chain(
         remark = f"which of the block's {count} transactions is at fault, if any, cannot be told"
         return _remarking(evolve(found, untraced=replay.options.engine.traces), remark)
     return _blamed(found, replay, block, blame, limit)
+
+
+def _is_head(test: BlockchainTest | EngineTest, position: int, block: Block) -> bool:
+    """The stated hash comes first, since WBFT leaves the seals out of a block's hash."""
+    stated = test.blocks[position].header if isinstance(test, BlockchainTest) else None
+    return (stated or block.header).hash == test.last_block_hash
 
 
 def _as_a_whole(replay: Replay) -> Explanation:

@@ -14,7 +14,6 @@ from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verify.dispatch import runner
 from ethfixtures.verify.options import Options
@@ -64,18 +63,14 @@ class Witness(Engine):
 
         return execute
 
-    def run_whole(self, test: "BlockchainTest", tracer: Tracer | None) -> StateView | None:
-        self._whole_state = self._engine.run_whole(test, tracer)
-        return self._whole_state
-
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
     ) -> Chain:
         self.chain = self._engine.open_chain(genesis, accounts, settings, scheme)
         return _WatchedChain(self.chain, self)
 
-    def run_whole(self, test: BlockchainTest, tracer: Tracer | None) -> StateView | None:
-        state = self._engine.run_whole(test, tracer)
+    def run_whole(self, test: "BlockchainTest", tracer: Tracer | None) -> StateView | None:
+        state = self._whole_state = self._engine.run_whole(test, tracer)
         if state is not None and self.tracers:
             raise UnsupportedCaseError(f"{self.name} traces a whole test, not a block of it")
         return state
