@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 
 from attrs import evolve
 
-from ethfixtures.forks.anzeon_config import read_anzeon
 from ethfixtures.forks.configured import configured
 from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import FORKS, ChainConfigError, Own, fork_named, overridden
@@ -69,6 +68,11 @@ def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule
     is_stablenet = any(each.fork.stablenet for each in plain.activations)
     if "anzeon" in settings and not is_stablenet:
         plain, is_stablenet = _from_settings(network, settings, own), True
+    anzeon = None
+    if is_stablenet:
+        from ethfixtures.forks.anzeon_config import read_anzeon
+
+        anzeon = read_anzeon(config.chain)
     return Schedule(
         tuple(
             Activation(configured(each.fork, config), each.block, each.time, each.total_difficulty)
@@ -77,7 +81,7 @@ def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule
         plain.activations[0].fork.chain_id if config.chain_id is None else config.chain_id,
         plain.dao_block,
         _deposit_contract(settings),
-        read_anzeon(config.chain) if is_stablenet else None,
+        anzeon,
     )
 
 

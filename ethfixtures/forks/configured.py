@@ -2,7 +2,6 @@
 
 from functools import lru_cache
 
-from ethfixtures.forks.anzeon_config import with_moved_contracts
 from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.models.config import Config
@@ -15,6 +14,8 @@ def configured(fork: Fork, config: Config | None) -> Fork:
     if config.chain_id is not None and config.chain_id != fork.chain_id:
         fork = variant(fork, chain_id=config.chain_id)
     if fork.stablenet is not None:
+        from ethfixtures.forks.anzeon_config import with_moved_contracts
+
         fork = with_moved_contracts(fork, config.chain)
     if fork.blobs is None:
         return fork

@@ -1,12 +1,15 @@
 """Which fork applies to which block of a chain."""
 
 import re
+from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, UnknownForkError, fork_named
-from ethfixtures.models.anzeon import AnzeonConfig
+
+if TYPE_CHECKING:
+    from ethfixtures.models.anzeon import AnzeonConfig
 
 MAINNET_DEPOSIT_CONTRACT = bytes.fromhex("00000000219ab540356cbb839cbe05303d7705fa")
 
@@ -34,7 +37,7 @@ class Schedule:
     chain_id: int = 1
     dao_block: int | None = None  # EIP-779
     deposit_contract: bytes = MAINNET_DEPOSIT_CONTRACT  # EIP-6110
-    anzeon: AnzeonConfig | None = field(default=None, hash=False)
+    anzeon: "AnzeonConfig | None" = field(default=None, hash=False)
 
     def fork_at(self, number: int, timestamp: int, parent_total_difficulty: int = 0) -> Fork:
         for each in reversed(self.activations):
