@@ -1,6 +1,6 @@
 """Plant faults, one at a time, in an uncompiled copy, and see which the quick properties catch.
 
-    python benchmarks/planted_faults.py [PART_OF_A_NAME ...]
+python benchmarks/planted_faults.py [PART_OF_A_NAME ...]
 """
 
 import re

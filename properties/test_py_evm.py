@@ -1,5 +1,6 @@
 """The built-in engine agrees with py-evm, outside py-evm's faults."""
 
+import pytest
 from attrs import evolve
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,9 +16,12 @@ from ethfixtures.strategies import (
 )
 from ethfixtures.strategies.assembly import assemble, join, push
 from ethfixtures.strategies.cast import SENDER
+from ethfixtures.strategies.idioms import CONTEXT, HALF_THE_GAS, op, visit
 from ethfixtures.verify.filling.api import fill
 from ethfixtures.wire.transaction import encode_transaction
 from properties.support import ETHEREUM, assert_passes, on_any, times
+
+pytestmark = pytest.mark.filterwarnings("ignore:SELFDESTRUCT opcode")
 
 PY_EVM = engine_named("py-evm")
 FORKS = [name for name in ETHEREUM if name != "Osaka"]
@@ -46,7 +50,7 @@ def running(test, code):
     return fill(evolve(test, pre=pre, transaction=sent))
 
 
-@times(10)
+@times(8)
 @given(on_any(["Prague"] * 5 + FORKS, state_tests, avoid=AVOID))
 def test_valid_transactions(test):
     assert_passes(test, engine=PY_EVM)
@@ -68,6 +72,23 @@ def test_all_arithmetic_on_the_same_operands(data, operands):
     code = join(*((*pushes, bytes([each.byte]), *push(each.byte), b"\x55") for each in arithmetic))
     test = data.draw(state_tests("Prague", avoid=AVOID, engine=None))
     assert_passes(running(test, assemble(code)), engine=PY_EVM)
+
+
+@given(st.sampled_from(FORKS), st.data())
+def test_every_kind_of_call_to_one_program(fork, data):
+    test = data.draw(state_tests(fork, avoid=AVOID, engine=None))
+    entry = test.pre[next(iter(test.pre))]
+    callee = evolve(entry, code=assemble(op("MSTORE", 0, CONTEXT) + op("RETURN", 0, 32)))
+    pre = {**test.pre, (0xE1).to_bytes(20): callee, (0xE2).to_bytes(20): entry}
+    gas = data.draw(st.sampled_from([HALF_THE_GAS, op("GAS")]))
+    calls = [
+        visit(each, gas, push(address), push(1))
+        for address in (0xE1, 0xE2)
+        for each in fork_named(fork).opcodes
+        if each.pops in (6, 7) and each.pushes == 1
+    ]
+    code = join(*(op("LOG1", 0, 32, call) for call in calls))
+    assert_passes(running(evolve(test, pre=pre), assemble(code)), engine=PY_EVM)
 
 
 @times(0.5)

@@ -2,23 +2,23 @@
 
 A program is a list of statements, each of which leaves the stack as it found it, so any of them can
 be shrunk away. Results go to storage, where a state root shows them. Opcodes come from the fork's
-table, so one of your own is used as soon as the fork has it.
+table, so one of your own is used as soon as the fork has it. An opcode that is avoided is not
+chosen, but still serves in the stock phrases of `idioms`.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache, partial
+from operator import mul
 from typing import Final, TypeAlias
 
 from hypothesis import strategies as st
 
 from ethfixtures.evm.managers import ACCOUNT_MANAGER, COIN_MANAGER
-from ethfixtures.forks import opcodes
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.strategies.assembly import (
     Code,
     assemble,
-    into_memory,
     join,
     push,
     repeated,
@@ -26,8 +26,21 @@ from ethfixtures.strategies.assembly import (
     unless,
 )
 from ethfixtures.strategies.cast import Scope, family, scope_of
+from ethfixtures.strategies.idioms import (
+    CONTEXT,
+    HALF_THE_GAS,
+    applied,
+    census,
+    creation,
+    dropping,
+    native_call,
+    op,
+    returning,
+    rewrites,
+    visit,
+)
 from ethfixtures.strategies.inputs import manager_inputs, precompile_inputs
-from ethfixtures.strategies.values import weighted, words
+from ethfixtures.strategies.values import few, weighted, words
 
 Codes: TypeAlias = st.SearchStrategy[Code]
 
@@ -54,7 +67,7 @@ _CALLS: Final = ("CALL", "STATICCALL", "DELEGATECALL", "CALLCODE")
 _CREATIONS: Final = ("CREATE", "CREATE2")
 _ENDINGS: Final = ("STOP", "RETURN", "REVERT", "SELFDESTRUCT")
 _STRUCTURAL: Final = ("JUMP", "JUMPI", "JUMPDEST", "POP", *_CALLS, *_CREATIONS, *_ENDINGS)
-_BYTES: Final = {each.name: bytes([each.byte]) for each in opcodes.FRONTIER}
+_INVALID: Final = b"\xfe"
 
 
 @st.composite
@@ -66,17 +79,6 @@ def programs(draw: st.DrawFn, fork: Fork | str, *, avoid: Iterable[str] = ()) ->
 @lru_cache(maxsize=64)
 def grammar_of(scope: Scope) -> "Grammar":
     return Grammar(scope)
-
-
-def _op(name: str, *operands: Code | int) -> Code:
-    """One of Frontier's opcodes on these operands, the first on top."""
-    return _applied(
-        _BYTES[name], (push(each) if isinstance(each, int) else each for each in operands)
-    )
-
-
-def _applied(opcode: bytes, operands: Iterable[Code]) -> Code:
-    return (*join(*reversed(list(operands))), opcode)
 
 
 def _constants(*numbers: int) -> Codes:
@@ -111,11 +113,12 @@ class Grammar:
         simple = weighted(*self._simple_statements())
         deployed = _row(_sequences(simple, 0, 2), self._endings).map(assemble)
         self.initcodes = _row(
-            _sequences(simple, 0, 3), weighted((3, deployed.map(_returning)), (1, self._endings))
+            _sequences(simple, 0, 3), weighted((3, deployed.map(returning)), (1, self._endings))
         ).map(assemble)
         body = _sequences(simple, 1, 3)
         statements = weighted(
             (14, simple),
+            (3, self._visits()),
             (2, self._creations()),
             (1, st.builds(unless, self._words, _row(body, self._endings))),
             (1, st.builds(repeated, st.integers(1, 3), body)),
@@ -123,7 +126,13 @@ class Grammar:
             (1, st.integers(1, 32).map(lambda size: skipping(push(0x5B5B, size)))),
         )
         self.programs = _row(_sequences(statements, 1, 12), self._endings).map(assemble)
-        self.short_programs = _row(_sequences(statements, 0, 6), self._endings).map(assemble)
+        failures = self._uses(self._named("REVERT"), self._words)
+        failure = _any_of([*failures, st.just((_INVALID,))])
+        self.callees = _row(
+            st.sampled_from([(), op("SSTORE", CONTEXT, 1)]),
+            _sequences(weighted((12, simple), (1, self._creations()), (1, statements)), 0, 8),
+            weighted((2, self._endings), (1, failure)),
+        ).map(assemble)
 
     def _typed_operands(self) -> dict[str, Codes]:
         addresses = [int.from_bytes(address) for address in self._scope.addresses]
@@ -137,10 +146,9 @@ class Grammar:
             "stored": _constants(0, 0, 1, 1, 2),
             "index": weighted((5, _constants(0, 1, 2, 15, 30, 31, 32, 255, 256)), (1, anything)),
             "value": _constants(0, 0, 0, 1, 1, 1000, 2**200),
-            # Asking for more gas than there is halts the caller before EIP-150.
             "gas": st.sampled_from(
-                [_op("DIV", _op("GAS"), 2)] * 10
-                + [push(0), push(2300), push(30_000), _op("GAS"), push(2**256 - 1)]
+                [HALF_THE_GAS] * 7
+                + [push(0), push(2300), push(30_000), op("GAS"), push(2**256 - 1)]
             ),
             "returned_offset": _constants(*[0] * 10, 1, 2**256 - 1),
             "returned_size": st.sampled_from([push(0), *returned, push(1)]),
@@ -163,7 +171,7 @@ class Grammar:
         for opcode in chosen:
             kinds = _OPERANDS.get(opcode.name, "word " * opcode.pops).split()
             operands = st.tuples(*(self._operands.get(kind, word) for kind in kinds))
-            yield operands.map(partial(_applied, bytes([opcode.byte])))
+            yield operands.map(partial(applied, bytes([opcode.byte])))
 
     def _leaves(self) -> Codes:
         getters = self._plain(lambda each: (each.pops, each.pushes) == (0, 1)) + self._named(
@@ -180,24 +188,26 @@ class Grammar:
         return weighted((2, operand), (1, _any_of(self._uses(functions, operand))))
 
     def _recorded(self, values: Codes) -> Codes:
-        return st.builds(partial(_op, "SSTORE"), self._operands["slot"], values)
+        return st.builds(partial(op, "SSTORE"), self._operands["slot"], values)
 
     def _simple_statements(self) -> list[tuple[int, Codes]]:
         functions = self._plain(lambda each: each.pops > 0 and each.pushes == 1)
         effects = self._plain(lambda each: each.pushes != 1)
         balanced = (
-            use.map(partial(_dropping, each.pushes))
+            use.map(partial(dropping, each.pushes))
             for each, use in zip(effects, self._uses(effects, self._words), strict=True)
         )
         return [
             (2, self._recorded(self._words)),
             (6, self._recorded(_any_of(self._uses(functions, self._words)))),
-            (2, self._recorded(self._operands["stored"])),
+            (2, st.builds(rewrites, self._operands["slot"], few(self._operands["stored"], 1))),
+            (2, self._recorded(st.just(CONTEXT))),
             (5, weighted(*((1, each) for each in balanced))),
             (4, self._recorded(_any_of(self._uses(self._named(*_CALLS), self._words)))),
             (2, self._native_calls()),
             (1, self._shuffles()),
-            (1, self._recorded(st.just(_op("KECCAK256", 0, _op("MSIZE"))))),
+            (1, self._recorded(st.just(census(self._scope.addresses)))),
+            (1, self._recorded(st.just(op("KECCAK256", 0, op("MSIZE"))))),
         ]
 
     def _shuffles(self) -> Codes:
@@ -206,9 +216,9 @@ class Grammar:
         return st.sampled_from(
             [
                 join(
-                    _applied(bytes([each.byte]), map(push, range(1, each.pops + 1))),
-                    _dropping(each.pushes - 2, _op("SSTORE", 0)),
-                    _op("SSTORE", 1),
+                    applied(bytes([each.byte]), map(push, range(1, each.pops + 1))),
+                    dropping(each.pushes - 2, op("SSTORE", 0)),
+                    op("SSTORE", 1),
                 )
                 for each in movers
             ]
@@ -231,9 +241,19 @@ class Grammar:
             return st.just(())
         opcode, slot = st.sampled_from(kinds), self._operands["slot"]
         return _any_of(
-            st.builds(_native_call, st.just(address), inputs, opcode, slot)
+            st.builds(native_call, st.just(address), inputs, opcode, slot)
             for address, inputs in targets
         )
+
+    def _visits(self) -> Codes:
+        """Calls that reach a program. A second one meets what the first has left or taken back."""
+        callees = _constants(*map(int.from_bytes, self._scope.contracts[1:]))
+        kinds = self._named(*_CALLS)
+        if not kinds:
+            return st.just(())
+        gas, value = self._operands["gas"], _constants(0, 1)
+        calls = st.builds(visit, st.sampled_from(kinds), gas, callees, value)
+        return st.builds(mul, self._recorded(calls), st.integers(1, 2))
 
     def _creations(self) -> Codes:
         kinds = self._named(*_CREATIONS)
@@ -241,38 +261,13 @@ class Grammar:
             return st.just(())
         value, slot = self._operands["value"], self._operands["slot"]
         calls = st.integers(0, 2 if "CALL" in self._opcodes else 0)
-        return st.builds(_creation, st.sampled_from(kinds), self.initcodes, value, slot, calls)
+        return st.builds(creation, st.sampled_from(kinds), self.initcodes, value, slot, calls)
 
     def _all_endings(self) -> Codes:
         avoided = {each.byte for each in self._scope.fork.opcodes if each.name in self._scope.avoid}
         junk = st.binary(min_size=1, max_size=6).map(
             lambda raw: (raw.translate(None, bytes(avoided)),)
         )
-        jump = _constants(0, 1, 2**16, 2**64).map(partial(_op, "JUMP"))
+        jump = _constants(0, 1, 2**16, 2**64).map(partial(op, "JUMP"))
         orderly = self._uses(self._named(*_ENDINGS), self._words)
         return weighted((12, st.just(())), *((2, each) for each in orderly), (1, junk | jump))
-
-
-def _dropping(count: int, code: Code) -> Code:
-    return (*code, _BYTES["POP"] * count)
-
-
-def _returning(code: bytes) -> Code:
-    return join(into_memory(code), _op("RETURN", 0, len(code)))
-
-
-def _native_call(address: int, data: bytes, opcode: Opcode, slot: Code) -> Code:
-    """Record the success, added to the hash of the memory that the output overwrites."""
-    value = [push(0)] if opcode.pops == 7 else []
-    gas = _op("DIV", _op("GAS"), 2)
-    operands = [gas, push(address), *value, push(0), push(len(data)), push(0), push(256)]
-    outcome = _op("ADD", _op("KECCAK256", 0, 256), _applied(bytes([opcode.byte]), operands))
-    return join(into_memory(data), _op("SSTORE", slot, outcome))
-
-
-def _creation(opcode: Opcode, initcode: bytes, value: Code, slot: Code, calls: int) -> Code:
-    """Record the new address, and call it. CREATE2's salt is zero, so that repeats collide."""
-    operands = [value, push(0), push(len(initcode)), push(0)][: opcode.pops]
-    call = _op("CALL", _op("DIV", _op("GAS"), 2), _op("SLOAD", slot), 0, 0, 0, 0, 32)
-    record = _op("SSTORE", slot, _applied(bytes([opcode.byte]), operands))
-    return join(into_memory(initcode), record, *[_dropping(1, call)] * calls)

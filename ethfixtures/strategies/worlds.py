@@ -48,7 +48,7 @@ def allocations(draw: st.DrawFn, fork: Fork | str, *, avoid: Iterable[str] = ())
     # The first contract is what transactions call, so it is never blacklisted.
     state = {entry: evolve(draw(_contracts(scope, grammar.programs)), extra=0)}
     for address in callees:
-        if (callee := draw(_contracts(scope, grammar.short_programs))).code:
+        if (callee := draw(_contracts(scope, grammar.callees))).code:
             state[address] = callee
     state |= draw(st.dictionaries(st.sampled_from(scope.others), _bystanders(scope), max_size=4))
     if AUTHORITY in state:  # Transactions call it too.

@@ -104,7 +104,7 @@ def _confirmed(test: BlockchainTest, options: Options) -> BlockchainTest:
 
 
 def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
-    """With the config, accounts and genesis difficulty that another network needs."""
+    """With the config, accounts and genesis that another network needs."""
     config = test.config and evolve(test.config, chain={})
     schedule = schedule_for(network, config, options.forks)
     pre = dict(test.pre)
@@ -113,7 +113,9 @@ def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTe
             pre.setdefault(Address(address), _IDLE_QUEUE)
     is_mined = schedule.activations[0].fork.consensus is Consensus.ETHASH
     difficulty = max(test.genesis.difficulty, DEFAULT_DIFFICULTY) if is_mined else 0
-    return evolve(test, config=config, pre=pre, genesis=evolve(test.genesis, difficulty=difficulty))
+    # The lowest base fee that geth's runner takes, as the transactions may be priced for none.
+    genesis = evolve(test.genesis, difficulty=difficulty, base_fee=test.genesis.base_fee or 1)
+    return evolve(test, config=config, pre=pre, genesis=genesis)
 
 
 class _Builder:
