@@ -83,7 +83,9 @@ def few_thousand(given, scratch):
     if given.geth:
         chart["geth"] = client(folder, cases, given.geth, "statetest", folder)
     if given.revme:
-        chart["revme"] = best(given.revme, "statetest", "-s", "--omit-progress", "--keep-going", folder)
+        chart["revme"] = best(
+            given.revme, "statetest", "-s", "--omit-progress", "--keep-going", folder
+        )
     for peer in list(chart)[1:]:
         race(work, peer, cost, chart[peer])
 

@@ -85,6 +85,7 @@ _IGNORED: dict[str, Any] = {"expose_value": False, "hidden": True}
 @_switch("--debug", **_IGNORED)
 @click.option("--verbosity", type=int, **_IGNORED)
 @_switch("--dump", help="Add the final state to each result.")
+@_switch("--bench", help="Time each state test, from its pre-state to its root.")
 @_switch("--human", help="Print a line for each result, not JSON.")
 @_switch("--fuzz", help="Print an array for each result, as it comes.")
 @click.option(
@@ -108,6 +109,7 @@ def main(
     no_return_data: bool,
     no_stack: bool,
     dump: bool,
+    bench: bool,
     human: bool,
     fuzz: bool,
 ) -> None:
@@ -130,6 +132,7 @@ def main(
         index=None if index == -1 else index,
         shown=shown if trace else None,
         dump=dump,
+        bench=bench,
         human=human,
         one_by_one=fuzz,
     )

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 
 import click
 import msgspec
@@ -21,6 +22,8 @@ from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status
 from ethfixtures.verify.witness import Witness
 
+_BENCH_SECONDS = 1.0
+
 
 class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
     """One result, with geth's keys in geth's order."""
@@ -31,6 +34,7 @@ class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
     fork: str
     error: str = ""
     state: dict[str, object] | None = None
+    bench_stats: dict[str, int] | None = msgspec.field(default=None, name="benchStats")
 
 
 @define(kw_only=True)
@@ -41,6 +45,7 @@ class Session:
     index: int | None
     shown: TraceFormat | None  # None for no trace.
     dump: bool
+    bench: bool
     human: bool
     one_by_one: bool
     _exit_code: int = field(default=0, init=False)
@@ -88,9 +93,11 @@ class Session:
                 entry = self._entry(fixture, witness.watch(fixture, case))
                 state = witness.final_state()
                 entry.state = None if state is None else state_dump(state.accounts())
-                yield entry
             else:
-                yield self._entry(fixture, run(case, None))
+                entry = self._entry(fixture, run(case, None))
+            if self.bench and self.is_state and entry.state_root:
+                entry.bench_stats = _bench_stats(fixture, case)
+            yield entry
 
     def _refusal(self, fixture: BaseFixture) -> str:
         if isinstance(fixture, Malformed | Unsupported):
@@ -124,10 +131,25 @@ class Session:
             status = click.style("PASS", "green") if entry.passed else click.style("FAIL", "red")
             fault = "" if entry.passed else f", err={entry.error}, fork={entry.fork}"
             click.echo(f"[{status}] {printable(entry.name + fault)}")
+            if entry.bench_stats is not None:
+                click.echo(f"gas used: {entry.bench_stats['gasUsed']}")
+                click.echo(f"execution time: {entry.bench_stats['time'] / 1e6:.3f} ms")
             if entry.state is not None:
                 click.echo(_json(entry.state))
         passes = sum(entry.passed for entry in entries)
         click.echo(f"--\n{passes} tests passed, {len(entries) - passes} tests failed.")
+
+
+def _bench_stats(test: BaseFixture, case: Case) -> dict[str, int]:
+    """As geth's: the mean nanoseconds of building the pre-state, executing and committing."""
+    from ethfixtures.models.state import StateTest, Subtest
+    from ethfixtures.suite.timing import time_rounds
+    from ethfixtures.verify.api import execute_state
+
+    assert isinstance(test, StateTest)
+    execute = partial(execute_state, test, Subtest(case.fork, case.index or 0))
+    rounds = time_rounds(lambda: execute, _BENCH_SECONDS)
+    return {"time": sum(rounds) // len(rounds), "gasUsed": execute().gas_used}
 
 
 def _json(value: object) -> bytes:

@@ -1,5 +1,4 @@
 import json
-import sys
 import subprocess
 import sys
 from pathlib import Path

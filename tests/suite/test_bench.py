@@ -1,4 +1,4 @@
-"""What `bench` counts, and what it refuses to time. No test here depends on how long things take."""
+"""What `bench` counts, and what it refuses to time. No test depends on the clock."""
 
 import json
 
