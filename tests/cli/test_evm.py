@@ -227,6 +227,6 @@ def test_goevmlabs_batch_mode_gets_each_root_before_it_sends_the_next_path(flags
 
 def test_bench_gives_geths_stats():
     [result] = results("statetest", "--bench", write("add.json", {"add": state_test()}))
-    # geth gives this gas: 21,000, four pushes and additions of 3, and a cold slot set.
+    # geth gives this gas: 21,000, four instructions of 3, and 22,100 to set a cold slot.
     assert result["benchStats"]["gasUsed"] == 43_112
     assert list(result["benchStats"]) == ["time", "gasUsed"]
