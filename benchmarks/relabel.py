@@ -26,8 +26,7 @@ from ethfixtures.wire.receipt import logs_hash
 SLOW_FOLDERS = {"stTimeConsuming", "vmPerformance"}
 MAX_GAS = 10**9  # Under other rules, a case with more may loop for hours.
 CASES_PER_FILE = 4
-# Published suites need EIP-7610, which geth does not apply.
-FORKS = [fork.derive(fork.name, storage_blocks_creation=False) for fork in MAINNET]
+WITHOUT_EIP7610 = [fork.derive(fork.name, storage_blocks_creation=False) for fork in MAINNET]
 BLANK = "0x" + "00" * 32
 
 
@@ -70,10 +69,14 @@ def relabelled(test, entry, name, no_random):
     return inputs | {"post": {name: [claims]}}
 
 
+def execute(test, forks=()):
+    (fixture,) = ethfixtures.loads(json.dumps({"case": test}))
+    return ethfixtures.execute_state(fixture, *fixture.subtests(), forks=forks)
+
+
 def fill(test):
     """Write our outcome into the test's only case."""
-    (fixture,) = ethfixtures.loads(json.dumps({"case": test}))
-    execution = ethfixtures.execute_state(fixture, *fixture.subtests(), forks=FORKS)
+    execution = execute(test)
     ((claims,),) = test["post"].values()
     claims["hash"] = "0x" + execution.world.root.hex()
     claims["logs"] = "0x" + logs_hash(execution.logs).hex()
@@ -113,6 +116,8 @@ def outcome(test, result):
         return "same: rejected" if "expectException" in claims else "same: executed"
     if claims.get("expectException") == "SENDER_NOT_EOA" and sender_is_delegated_early(test):
         return "explained: geth lets a sender hold a designator before EIP-7702"
+    if execute(test, WITHOUT_EIP7610).world.root != execute(test).world.root:
+        return "explained: geth does not apply EIP-7610, which published suites need"
     return "DIFFERENT"
 
 
