@@ -6,6 +6,7 @@ from functools import lru_cache
 from attrs import evolve
 
 from ethfixtures.forks.anzeon import STABLENET
+from ethfixtures.forks.checks import suggestion
 from ethfixtures.forks.eips import EIPS, with_eips
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
@@ -62,7 +63,8 @@ def fork_named(name: str, own: Own = ()) -> Fork:
     fork = known.get(base) or known.get(canonical_name(base))
     if fork is None:
         yours = ", ".join(each.name for each in own if each.name not in FORKS)
-        hint = f"; yours are {yours}" if yours else ""
+        hint = suggestion(base, (each for each in known if each.lower() == base.lower()))
+        hint += f"; yours are {yours}" if yours else ""
         raise UnknownForkError(f"unknown fork {base!r}{hint}")
     return overridden(fork, name)
 

@@ -17,8 +17,8 @@ from ethfixtures.wire.transaction import encode_transaction
 from tests.forks.support import execute, loaded, own, renamed, results, statuses
 from tests.runs import FIXTURES
 
-FILES = sorted((FIXTURES / "anzeon").rglob("*.json"))
-STATE_FILES = [file for file in FILES if file.parent.name == "state"]
+STATE_FILES = sorted((FIXTURES / "anzeon/state").glob("*.json"))
+FILES = [*STATE_FILES, FIXTURES / "anzeon/transaction.json"]
 
 
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
@@ -107,3 +107,12 @@ def test_the_fee_payer_of_txbytes_counts(fork, reason):
 def test_p256_arrives_with_boho():
     to = "0x" + "0100".zfill(40)
     assert [execute("", fork, to=to).gas_used for fork in ("Applepie", "Boho")] == [21_000, 27_900]
+
+
+def test_a_wbft_chain_takes_overrides_and_derived_forks():
+    """The fixture's config starts forks too, but a fork of one's own wins over it."""
+    chain = own("anzeon/chains/fees", "header_tip")
+    assert statuses(chain | {"network": "Anzeon+7939"}) == {"pass"}
+    ours, renamed_chain = fork_named("Anzeon").derive("Ours"), chain | {"network": "Ours"}
+    assert statuses(renamed_chain, forks=ours) == {"pass"}
+    assert statuses(renamed_chain, forks=ours.with_gas(transaction=20_000)) == {"fail"}

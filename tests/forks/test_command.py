@@ -40,6 +40,10 @@ def test_it_shows_the_schedule_of_a_fork_file(here):
     assert "Berlin, then London from block 5" in rows("--fork-file", "Ours.json")["Ours"]
 
 
+def test_a_name_in_the_wrong_case_gets_a_hint():
+    assert "did you mean Cancun" in invoke("forks", "cancun").stderr
+
+
 @pytest.mark.parametrize("arguments", [["Tokyo"], ["Berlin+1"], ["Paris"] * 3, ["--fork-file=no"]])
 def test_a_wrong_call(arguments):
     assert invoke("forks", *arguments).exit_code == 2

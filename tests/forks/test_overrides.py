@@ -92,11 +92,9 @@ def test_every_format_takes_overrides(kind):
     assert statuses(in_format(kind, "+7939+9999")) == {"unsupported"}
 
 
-@pytest.mark.parametrize(
-    "test", [("blockchain/forks", "same_slot_twice"), first_of("engine/payloads")]
-)
-def test_an_override_changes_how_blocks_run(test):
-    assert statuses(with_network(*test, "+1283")) == {"fail"}
+def test_an_override_changes_how_blocks_run():
+    assert statuses(with_network("blockchain/forks", "same_slot_twice", "+2929")) == {"fail"}
+    assert statuses(with_network(*first_of("engine/payloads"), "+1283")) == {"fail"}
 
 
 def test_overrides_hold_over_the_forks_that_a_config_sets():
