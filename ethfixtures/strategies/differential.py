@@ -7,7 +7,7 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 from hypothesis import HealthCheck, Phase, Verbosity, find, settings
 from hypothesis import strategies as st
-from hypothesis.errors import NoSuchExample
+from hypothesis.errors import Flaky, NoSuchExample
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
@@ -89,8 +89,11 @@ def find_disagreement(
         if not trial.agreed:
             raise ValueError(f"no case could be compared: {trial.obstacle}") from None
         return Search(trial.agreed, None)
-    if isinstance(draft, StateTest):
-        minimized(draft, lambda smaller: trial.run(fork, smaller) is not None)
+    except Flaky:  # An engine whose answers vary has still disagreed once.
+        pass
+    else:
+        if isinstance(draft, StateTest):
+            minimized(draft, lambda smaller: trial.run(fork, smaller) is not None)
     assert trial.latest is not None
     return Search(trial.agreed, _explained(trial.latest, pair))
 
@@ -160,7 +163,9 @@ def _explained(found: Disagreement, pair: Sequence[Engine]) -> Disagreement:
     """With what a reader needs in `_info`: who disagreed on what, and the code as text."""
     fixture = found.fixture
     names = " and ".join(map(engine_label, pair))
-    info: dict[str, Json] = {"comment": f"{names} disagreed. {found.result.reason}", **fixture.info}
+    telling = [str(each) for each in found.result.mismatches if each.claim != "hash"]
+    what = telling[0] if telling else found.result.reason
+    info: dict[str, Json] = {"comment": f"{names} disagreed. {what}", **fixture.info}
     if listings := _listings(fixture):
         info["code"] = listings
     return evolve(found, fixture=evolve(fixture, info=info))

@@ -48,6 +48,17 @@ def test_a_crash_of_either_engine_is_a_disagreement(pair):
     assert ethfixtures.verify(search.disagreement.fixture)[0].status == "pass"
 
 
+def test_a_fault_that_does_not_recur_is_still_reported():
+    class Moody(Faithful):
+        moods = iter([Faithful(), Crashing()])
+
+        def execute(self, case):
+            return next(self.moods, Faithful()).execute(case)
+
+    search = strategies.find_disagreement(Moody(), forks=["Berlin"], examples=10)
+    assert (search.agreed, search.disagreement.result.status) == (1, "error")
+
+
 def test_comparing_nothing_is_no_agreement():
     with pytest.raises(ValueError, match=r"no case could be compared.*not today"):
         strategies.find_disagreement(Unwilling(), forks=["Berlin"], examples=3)
