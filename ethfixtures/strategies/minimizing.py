@@ -32,6 +32,10 @@ def minimized(test: StateTest, still_fails: Callable[[StateTest], bool]) -> Stat
 
 def _cuts(test: StateTest) -> Iterator[StateTest]:
     template = test.transaction
+    if template.to in test.pre:  # Call a callee directly, without the contract that called it.
+        rest = {key: each for key, each in test.pre.items() if key != template.to}
+        for callee in (key for key, each in rest.items() if each.code):
+            yield evolve(test, pre=rest, transaction=evolve(template, to=callee))
     for address, account in test.pre.items():
         if address != template.sender:
             yield evolve(test, pre={key: each for key, each in test.pre.items() if key != address})
