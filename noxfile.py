@@ -21,8 +21,7 @@ INSTALLED = {"PYTHONSAFEPATH": "1"}
 def install(session: nox.Session, extras: str, *packages: str, compiler: bool = True) -> None:
     """Install the project, unless this environment already has these very sources."""
     files = [ROOT / "pyproject.toml", ROOT / "setup.py"]
-    for folder in ("ethfixtures", "fixtures"):
-        files += sorted(path for path in (ROOT / folder).rglob("*.*") if path.suffix != ".pyc")
+    files += sorted(path for path in (ROOT / "ethfixtures").rglob("*.*") if path.suffix != ".pyc")
     digest = hashlib.sha256(repr((extras, packages)).encode())
     for path in files:
         digest.update(bytes(path) + path.read_bytes())

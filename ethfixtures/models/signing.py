@@ -2,10 +2,10 @@
 
 from typing import Annotated, ClassVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.models.layout import Decimal, Key, Number, Recipient
+from ethfixtures.models.layout import Decimal, Info, Key, Number, Recipient
 from ethfixtures.models.primitives import Address
 
 
@@ -26,6 +26,7 @@ class KeyAddressTest(BaseFixture):
     key: bytes
     address: Annotated[Address, Key("addr")]
     signature: Annotated[KeySignature, Key("sig_of_emptystring")]
+    info: Info = field(factory=dict)
 
 
 @frozen(kw_only=True)
@@ -43,3 +44,4 @@ class SigningTest(BaseFixture):
     data: bytes
     unsigned: bytes
     signed: bytes
+    info: Info = field(factory=dict)

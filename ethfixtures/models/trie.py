@@ -79,6 +79,7 @@ class TrieOrderTest(BaseFixture):
 
     keys: Annotated[tuple[_String, ...], Key("in")]
     probes: Annotated[tuple[Annotated[Neighbours, POSITIONAL], ...], Key("tests")]
+    info: Info = field(factory=dict)
 
 
 @frozen(kw_only=True)
@@ -88,3 +89,4 @@ class HexPrefixTest(BaseFixture):
     nibbles: Annotated[tuple[Number, ...], Key("seq")]
     is_leaf: Annotated[bool, Key("term")]
     encoded: Annotated[bytes, Key("out")]
+    info: Info = field(factory=dict)

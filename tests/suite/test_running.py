@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.suite.job import Piece
 from ethfixtures.suite.matcher import Matcher
 from ethfixtures.suite.patterns import Subject
@@ -38,19 +38,16 @@ from tests.runs import (
 pytestmark = pytest.mark.usefixtures("here")
 
 
-class FragileEngine:
+class FragileEngine(BuiltInEngine):
     """The built-in engine, except that it comes to harm on a contract that is just STOP."""
 
     def __init__(self, harm):
         self.harm = harm
 
-    def __getattr__(self, name):
-        return getattr(BUILT_IN, name)
-
     def load(self, accounts, scheme):
         if any(account.code == b"\0" for account in accounts.values()):
             self.harm()
-        return BUILT_IN.load(accounts, scheme)
+        return super().load(accounts, scheme)
 
 
 def die():
@@ -137,10 +134,9 @@ def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
     write("a.json", {"a": state_test()})
     Path("script.py").write_text(
         "import threading\n"
-        "from ethfixtures.suite.running import run\n"
-        "from ethfixtures.verify.options import Options\n"
-        "class Unwilling:\n"
-        "    name = 'unwilling'\n"
+        "from ethfixtures import Engine, Options, run\n"
+        "class Unwilling(Engine):\n"
+        "    def execute(self, case): raise AssertionError\n"
         "    def objection(self, fork, scheme): return 'not today'\n"
         "def show(**settings): print(*(each.status for each in run('a.json', **settings)))\n"
         "show()\n"
@@ -195,7 +191,7 @@ def test_a_worker_that_is_killed_at_any_moment_costs_at_most_one_case():
 
 
 def test_workers_that_cannot_start_leave_a_line_for_each_file():
-    class Unloadable:
+    class Unloadable(BuiltInEngine):
         def __reduce__(self):
             return os._exit, (7,)
 
