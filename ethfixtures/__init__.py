@@ -39,16 +39,16 @@ if TYPE_CHECKING:
     from ethfixtures.models.transaction import TransactionTest
     from ethfixtures.state.changes import Change, state_changes
     from ethfixtures.state.scheme import Scheme
-    from ethfixtures.suite.benchmarking import bench
+    from ethfixtures.suite.bench.benchmarking import bench
+    from ethfixtures.suite.bench.timing import Timing
     from ethfixtures.suite.diffing import CannotCompareError, diff
-    from ethfixtures.suite.fetching import FetchError, fetch
-    from ethfixtures.suite.importing import ChainImportError, import_chain
-    from ethfixtures.suite.loading import load
-    from ethfixtures.suite.matcher import Matcher
-    from ethfixtures.suite.matcher_file import load_matcher
+    from ethfixtures.suite.inputs.fetching import FetchError, fetch
+    from ethfixtures.suite.inputs.importing import ChainImportError, import_chain
+    from ethfixtures.suite.inputs.loading import load
+    from ethfixtures.suite.matching.matcher import Matcher
+    from ethfixtures.suite.matching.matcher_file import load_matcher
+    from ethfixtures.suite.matching.selection import Selection
     from ethfixtures.suite.running import run
-    from ethfixtures.suite.selection import Selection
-    from ethfixtures.suite.timing import Timing
     from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
     from ethfixtures.verify.explaining import Explanation, explain
     from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
@@ -158,16 +158,16 @@ _HOMES = {
     "models.transaction": ["TransactionTest"],
     "state.changes": ["Change", "state_changes"],
     "state.scheme": ["Scheme"],
-    "suite.benchmarking": ["bench"],
+    "suite.bench.benchmarking": ["bench"],
+    "suite.bench.timing": ["Timing"],
     "suite.diffing": ["CannotCompareError", "diff"],
-    "suite.fetching": ["FetchError", "fetch"],
-    "suite.importing": ["ChainImportError", "import_chain"],
-    "suite.loading": ["load"],
-    "suite.matcher": ["Matcher"],
-    "suite.matcher_file": ["load_matcher"],
+    "suite.inputs.fetching": ["FetchError", "fetch"],
+    "suite.inputs.importing": ["ChainImportError", "import_chain"],
+    "suite.inputs.loading": ["load"],
+    "suite.matching.matcher": ["Matcher"],
+    "suite.matching.matcher_file": ["load_matcher"],
+    "suite.matching.selection": ["Selection"],
     "suite.running": ["run"],
-    "suite.selection": ["Selection"],
-    "suite.timing": ["Timing"],
     "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verify.explaining": ["Explanation", "explain"],
     "verify.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],

@@ -18,10 +18,10 @@ from ethfixtures.cli.options import (
     wrong_call,
 )
 from ethfixtures.cli.version import version_text
-from ethfixtures.suite.benchmarking import DEFAULT_SECONDS, bench
-from ethfixtures.suite.matcher import Matcher
+from ethfixtures.suite.bench.benchmarking import DEFAULT_SECONDS, bench
+from ethfixtures.suite.bench.timing import Timing, dump_timings, load_timings
+from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.reports.wording import ACCEPTED, printable
-from ethfixtures.suite.timing import Timing, dump_timings, load_timings
 from ethfixtures.verify.options import Options
 
 Baseline = Callable[[Timing], float | None]

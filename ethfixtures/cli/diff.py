@@ -19,10 +19,10 @@ from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.finding import find_pieces
-from ethfixtures.suite.fork_files import forks_in
+from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verify.options import DEFAULT_OPTIONS
 from ethfixtures.verify.results import case_id

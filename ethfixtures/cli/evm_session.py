@@ -14,9 +14,9 @@ from ethfixtures.cli.evm_errors import geth_error
 from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.state.dump import state_dump
-from ethfixtures.suite.loading import load_source
+from ethfixtures.suite.inputs.loading import load_source
+from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.suite.sources import find_sources
 from ethfixtures.verify.dispatch import cases, runner
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Result, Status
@@ -143,7 +143,7 @@ class Session:
 def _bench_stats(test: BaseFixture, case: Case) -> dict[str, int]:
     """As geth's: the mean nanoseconds of building the pre-state, executing and committing."""
     from ethfixtures.models.state import StateTest, Subtest
-    from ethfixtures.suite.timing import time_rounds
+    from ethfixtures.suite.bench.timing import time_rounds
     from ethfixtures.verify.api import execute_state
 
     assert isinstance(test, StateTest)

@@ -5,7 +5,7 @@ import sys
 import click
 
 from ethfixtures.cli.console import progress_bar
-from ethfixtures.suite.fetching import FetchError, fetch
+from ethfixtures.suite.inputs.fetching import FetchError, fetch
 from ethfixtures.suite.reports.wording import printable
 
 _LINE_BYTES = 100 * 10**6

@@ -21,7 +21,7 @@ from ethfixtures.models.base import Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.text import dumps
-from ethfixtures.suite.loading import load
+from ethfixtures.suite.inputs.loading import load
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
 from ethfixtures.verify.results import case_id

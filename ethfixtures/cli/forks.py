@@ -12,7 +12,7 @@ from ethfixtures.forks.eips import EIPS
 from ethfixtures.forks.names import ALIASES, FORKS, Own, UnknownForkError
 from ethfixtures.forks.schedule import Activation
 from ethfixtures.forks.standalone import latest_fork
-from ethfixtures.suite.fork_files import forks_in
+from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.reports.wording import printable
 
 

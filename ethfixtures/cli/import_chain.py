@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ethfixtures.models.text import dumps
-from ethfixtures.suite.importing import ChainImportError, import_chain
+from ethfixtures.suite.inputs.importing import ChainImportError, import_chain
 from ethfixtures.suite.reports.wording import printable
 
 _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -7,8 +7,8 @@ from ethfixtures.models.base import Malformed, Unsupported
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verify.options import DEFAULT_OPTIONS
 from ethfixtures.verify.results import Status, case_id

@@ -19,11 +19,11 @@ from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.job import schemes_named
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import load_matcher
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import load_matcher
+from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.reports.lines import failed_ids
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.suite.selection import Selection
 from ethfixtures.suite.settings import options_named
 
 Command = Callable[..., None]

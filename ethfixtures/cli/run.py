@@ -22,8 +22,8 @@ from ethfixtures.cli.options import (
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.lines import LinesReport
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.running import Run

@@ -20,8 +20,8 @@ from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable, title
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.replay import Replay

@@ -19,18 +19,18 @@ from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
-from ethfixtures.suite.fork_files import split_name
-from ethfixtures.suite.groups import is_group
+from ethfixtures.suite.inputs.fork_files import split_name
+from ethfixtures.suite.inputs.groups import is_group
+from ethfixtures.suite.inputs.loading import load_source
+from ethfixtures.suite.inputs.source import is_fixture_name
+from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, Piece, timed_out
-from ethfixtures.suite.loading import load_source
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.matching.rules import Rule, unused_notes
+from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.reports.wording import details, printable, title
-from ethfixtures.suite.rules import Rule, unused_notes
-from ethfixtures.suite.rulings import Rulings
 from ethfixtures.suite.settings import options_named
-from ethfixtures.suite.source import is_fixture_name
-from ethfixtures.suite.sources import ARCHIVE_SUFFIXES
 from ethfixtures.verify.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from attrs import evolve
 
 from ethfixtures.models.base import Malformed
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.job import Job, Piece
-from ethfixtures.suite.loading import load_source
-from ethfixtures.suite.rules import Rule
-from ethfixtures.suite.rulings import Rulings
-from ethfixtures.suite.selection import Selection
+from ethfixtures.suite.matching.rules import Rule
+from ethfixtures.suite.matching.rulings import Rulings
+from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.verify.dispatch import cases, result_of, runner, schemes_of
 from ethfixtures.verify.results import Case, Result, Status, Verdict
 

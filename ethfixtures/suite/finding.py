@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import PurePath
 
+from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.job import Job, Piece
-from ethfixtures.suite.patterns import Subject
-from ethfixtures.suite.rules import Rule
-from ethfixtures.suite.rulings import WHOLE, Rulings
-from ethfixtures.suite.sources import find_sources
+from ethfixtures.suite.matching.patterns import Subject
+from ethfixtures.suite.matching.rules import Rule
+from ethfixtures.suite.matching.rulings import WHOLE, Rulings
 
 
 def file_of(id_: str) -> str | None:

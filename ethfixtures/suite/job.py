@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from attrs import field, frozen, validators
 
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.suite.patterns import Subject
-from ethfixtures.suite.rules import Rule
-from ethfixtures.suite.selection import EVERYTHING, Selection
-from ethfixtures.suite.source import Source
+from ethfixtures.suite.inputs.source import Source
+from ethfixtures.suite.matching.patterns import Subject
+from ethfixtures.suite.matching.rules import Rule
+from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verify.results import Result, Status
 

@@ -11,13 +11,13 @@ from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
-from ethfixtures.suite.pool import on_processes
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.matching.rules import Rule, unused_notes
+from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.suite.reports.wording import ACCEPTED
-from ethfixtures.suite.rules import Rule, unused_notes
-from ethfixtures.suite.scheduling import tasks_of
-from ethfixtures.suite.selection import EVERYTHING, Selection
+from ethfixtures.suite.workers.pool import on_processes
+from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verify.results import Result, case_id
 
@@ -81,7 +81,7 @@ class Run:
         tasks = tasks_of(self._pieces(), workers)
         if executor is None:
             return on_processes(tasks, self._job, workers)
-        from ethfixtures.suite.executors import on_executor
+        from ethfixtures.suite.workers.executors import on_executor
 
         return on_executor(tasks, self._job, executor, workers)
 

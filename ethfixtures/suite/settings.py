@@ -6,7 +6,7 @@ from attrs import evolve
 
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import FORKS, Own
-from ethfixtures.suite.fork_files import forks_in
+from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.verify.options import Options
 
 

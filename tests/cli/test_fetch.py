@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ethfixtures.suite.fetching import release_url
+from ethfixtures.suite.inputs.fetching import release_url
 from tests.runs import invoke, run_command, state_test, write
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from ethfixtures.suite.loading import load, load_source
-from ethfixtures.suite.sources import Limits, find_sources, with_content
+from ethfixtures.suite.inputs.loading import load, load_source
+from ethfixtures.suite.inputs.sources import Limits, find_sources, with_content
 from tests.models.samples import state
 
 ENGINE = Path(__file__).parents[2] / "fixtures/engine"

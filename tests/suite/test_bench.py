@@ -7,7 +7,7 @@ from attrs import evolve
 
 import ethfixtures
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.suite.timing import Timing, dump_timings, load_timings
+from ethfixtures.suite.bench.timing import Timing, dump_timings, load_timings
 from tests.runs import FIXTURES, calling, failing_test, invoke, state_test, write
 
 pytestmark = pytest.mark.usefixtures("here")

@@ -12,15 +12,15 @@ from pathlib import Path
 import pytest
 
 from ethfixtures.engines.builtin import BuiltInEngine
+from ethfixtures.suite.inputs.source import Source
 from ethfixtures.suite.job import Piece
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.patterns import Subject
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.patterns import Subject
+from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.running import run
-from ethfixtures.suite.scheduling import tasks_of
-from ethfixtures.suite.selection import Selection
 from ethfixtures.suite.settings import options_named
-from ethfixtures.suite.source import Source
-from ethfixtures.suite.worker import PAGE, mark
+from ethfixtures.suite.workers.scheduling import tasks_of
+from ethfixtures.suite.workers.worker import PAGE, mark
 from ethfixtures.verify.options import Options
 from tests.runs import (
     FIXTURES,
@@ -95,7 +95,7 @@ def test_an_empty_run_warns():
 
 
 def test_every_format_runs_in_a_worker_that_is_sent_its_job():
-    options = options_named(BUILT_IN.name, any_reason=False, no_eip7610=True)
+    options = options_named("built-in", any_reason=False, no_eip7610=True)
     with ThreadPoolExecutor(1) as executor:
         assert run(FIXTURES, executor=executor, options=options) == run(FIXTURES, options=options)
 

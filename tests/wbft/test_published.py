@@ -8,8 +8,8 @@ from attrs import evolve
 import ethfixtures
 from ethfixtures import Account, Scheme
 from ethfixtures.chain.consensus.wbft.extra import block_hash
-from ethfixtures.suite.importing import import_chain, read_genesis
-from ethfixtures.suite.node_genesis import build_genesis
+from ethfixtures.suite.inputs.importing import import_chain, read_genesis
+from ethfixtures.suite.inputs.node_genesis import build_genesis
 from ethfixtures.wire.block import decode_block
 from tests.wbft.support import tampered, verdict
 

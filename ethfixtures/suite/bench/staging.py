@@ -20,7 +20,7 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.state.database import open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.suite.timing import Stage
+from ethfixtures.suite.bench.timing import Stage
 from ethfixtures.verify.dispatch import runner
 from ethfixtures.verify.options import Options
 from ethfixtures.verify.results import Case, Status, Verdict

@@ -6,8 +6,8 @@ from typing import TypeVar
 from attrs import evolve
 
 from ethfixtures.models.config import Config
-from ethfixtures.suite.patterns import Subject
-from ethfixtures.suite.rules import ConfigRule, KnownFailure, Rule
+from ethfixtures.suite.matching.patterns import Subject
+from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
 from ethfixtures.verify.results import Case, Result, Status, case_id
 
 R = TypeVar("R", bound=Rule)

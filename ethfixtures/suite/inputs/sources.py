@@ -7,8 +7,8 @@ from typing import Final
 
 from attrs import evolve
 
-from ethfixtures.suite.groups import group_paths, is_group, named_groups
-from ethfixtures.suite.source import (
+from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
+from ethfixtures.suite.inputs.source import (
     DEFAULT_LIMITS,
     Limits,
     Source,
@@ -37,7 +37,7 @@ def find_sources(
     if os.path.isdir(root):
         yield from _folder_sources(root, skip, limits)
     elif root.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(root):
-        from ethfixtures.suite.archives import archive_sources
+        from ethfixtures.suite.inputs.archives import archive_sources
 
         yield from archive_sources(root, skip, limits)
     else:

@@ -14,11 +14,11 @@ from queue import Empty, SimpleQueue
 
 from attrs import evolve
 
+from ethfixtures.suite.inputs.sources import with_content
 from ethfixtures.suite.job import Batch, Job, Task
-from ethfixtures.suite.pool import Supervisor, failed, supervised
-from ethfixtures.suite.processes import pickled
-from ethfixtures.suite.sources import with_content
-from ethfixtures.suite.worker import TICK
+from ethfixtures.suite.workers.pool import Supervisor, failed, supervised
+from ethfixtures.suite.workers.processes import pickled
+from ethfixtures.suite.workers.worker import TICK
 
 _LINGER = 1.0
 """Seconds that a process waits for another task. An executor does not say when a run is over."""

@@ -10,8 +10,8 @@ from attrs import evolve
 from msgspec.structs import asdict, astuple
 
 from ethfixtures.models.config import BlobSchedule, Config
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.rules import Rule
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verify.options import Options
 
 VERSION = 1

@@ -7,15 +7,15 @@ from attrs import evolve
 
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.state import StateTest
+from ethfixtures.suite.bench.staging import work_of
+from ethfixtures.suite.bench.timing import Timing, spread_of, time_rounds
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
-from ethfixtures.suite.matcher import Matcher
-from ethfixtures.suite.matcher_file import rules_of
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.suite.running import Paths, run
-from ethfixtures.suite.selection import EVERYTHING, Selection
-from ethfixtures.suite.staging import work_of
-from ethfixtures.suite.timing import Timing, spread_of, time_rounds
 from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verify.results import Case, Status, Verdict, case_id
 

@@ -14,8 +14,8 @@ from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.converter import structure_part
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.models.genesis_file import GenesisFile
-from ethfixtures.suite.node_genesis import Genesis, build_genesis
-from ethfixtures.suite.source import read_fault
+from ethfixtures.suite.inputs.node_genesis import Genesis, build_genesis
+from ethfixtures.suite.inputs.source import read_fault
 from ethfixtures.verify.headers import spell_out
 from ethfixtures.wire.block import decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError, concatenated

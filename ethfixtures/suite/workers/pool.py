@@ -9,8 +9,8 @@ from time import monotonic
 import msgspec
 
 from ethfixtures.suite.job import Batch, Job, Task, timed_out
-from ethfixtures.suite.processes import Process, start
-from ethfixtures.suite.worker import LOADING, PAGE, TICK, Assignment, Message, mark
+from ethfixtures.suite.workers.processes import Process, start
+from ethfixtures.suite.workers.worker import LOADING, PAGE, TICK, Assignment, Message, mark
 from ethfixtures.verify.results import Result, Status
 
 _decode = msgspec.msgpack.Decoder(Message).decode

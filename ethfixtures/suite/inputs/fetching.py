@@ -14,7 +14,7 @@ from urllib.request import urlopen
 
 from platformdirs import user_cache_path
 
-from ethfixtures.suite.sources import ARCHIVE_SUFFIXES, find_sources
+from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES, find_sources
 
 LARGEST_DOWNLOAD = 16 * 2**30
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from attrs import Attribute, field, frozen
 
 from ethfixtures.models.config import Config
-from ethfixtures.suite.patterns import Subject, compiled, matches
+from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.verify.results import Mismatch
 
 

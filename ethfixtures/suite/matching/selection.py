@@ -8,8 +8,8 @@ from attrs import field, frozen
 
 from ethfixtures.forks.names import canonical_name
 from ethfixtures.models.base import BaseFixture, Malformed
-from ethfixtures.suite.patterns import Subject, compiled, matches
-from ethfixtures.suite.rulings import names_of
+from ethfixtures.suite.matching.patterns import Subject, compiled, matches
+from ethfixtures.suite.matching.rulings import names_of
 from ethfixtures.verify.results import Case, case_id
 
 

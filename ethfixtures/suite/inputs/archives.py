@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from typing import Final, NamedTuple
 
-from ethfixtures.suite.groups import group_paths, is_group, named_groups
-from ethfixtures.suite.source import Limits, Source, is_fixture_name, read_fault, size_fault
+from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
+from ethfixtures.suite.inputs.source import Limits, Source, is_fixture_name, read_fault, size_fault
 
 # RuntimeError is how zipfile refuses an encrypted member or an unknown compression.
 _DAMAGE: Final = (

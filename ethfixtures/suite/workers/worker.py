@@ -21,7 +21,7 @@ import msgspec
 from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.job import Batch, Job, Task
-from ethfixtures.suite.rules import Rule
+from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verify.results import Result, Status
 
 TICK = 0.2

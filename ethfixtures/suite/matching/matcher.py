@@ -3,7 +3,7 @@
 from attrs import frozen
 
 from ethfixtures.models.config import Config
-from ethfixtures.suite.rules import ConfigRule, KnownFailure, Rule
+from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
 
 
 @frozen

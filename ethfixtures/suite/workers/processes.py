@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.worker import PAGE, serve
+from ethfixtures.suite.workers.worker import PAGE, serve
 
 _BOOT = """\
 import sys
 sys.path[:] = sys.argv[4:]
-from ethfixtures.suite.worker import serve_afresh
+from ethfixtures.suite.workers.worker import serve_afresh
 serve_afresh(*map(int, sys.argv[1:4]))
 """
 

@@ -9,8 +9,8 @@ from attrs import evolve
 
 from ethfixtures.models.base import Malformed
 from ethfixtures.models.reading import read_fixtures, read_group
-from ethfixtures.suite.source import DEFAULT_LIMITS, Limits, Source, read_content, read_fault
-from ethfixtures.suite.sources import find_sources, group_content
+from ethfixtures.suite.inputs.source import DEFAULT_LIMITS, Limits, Source, read_content, read_fault
+from ethfixtures.suite.inputs.sources import find_sources, group_content
 
 if TYPE_CHECKING:
     from ethfixtures.models.engine import EngineTest, PreAllocGroup

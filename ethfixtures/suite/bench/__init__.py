@@ -1,0 +1,1 @@
+"""Measuring an engine's gas throughput."""

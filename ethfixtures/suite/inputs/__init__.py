@@ -1,0 +1,1 @@
+"""Where fixtures come from: files, archives, releases and nodes' exports."""

@@ -1,0 +1,1 @@
+"""Which cases run, and which failures are known."""
