@@ -24,7 +24,7 @@ import ethfixtures
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.strategies import state_rules, state_tests
 from ethfixtures.strategies.values import weighted
-from ethfixtures.verify.filling.api import fill
+from ethfixtures.verifiers.filling.api import fill
 
 BATCH = 300
 

@@ -4,9 +4,7 @@ Each name is imported when first used, so loading fixtures imports no EVM, and t
 costs nothing where it is not used.
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -49,11 +47,16 @@ if TYPE_CHECKING:
     from ethfixtures.suite.matching.matcher_file import load_matcher
     from ethfixtures.suite.matching.selection import Selection
     from ethfixtures.suite.running import run
-    from ethfixtures.verify.api import check_error, execute_state, verify, verify_state
-    from ethfixtures.verify.explaining import Explanation, explain
-    from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
-    from ethfixtures.verify.options import Options
-    from ethfixtures.verify.results import Diagnosis, Mismatch, Result, Status
+    from ethfixtures.verifiers.api import check_error, execute_state, verify, verify_state
+    from ethfixtures.verifiers.explaining import Explanation, explain
+    from ethfixtures.verifiers.filling.api import (
+        FillError,
+        fill,
+        fill_as_chains,
+        fill_as_transactions,
+    )
+    from ethfixtures.verifiers.options import Options
+    from ethfixtures.verifiers.results import Diagnosis, Mismatch, Result, Status
 
 __all__ = [
     "Account",
@@ -168,29 +171,23 @@ _HOMES = {
     "suite.matching.matcher_file": ["load_matcher"],
     "suite.matching.selection": ["Selection"],
     "suite.running": ["run"],
-    "verify.api": ["check_error", "execute_state", "verify", "verify_state"],
-    "verify.explaining": ["Explanation", "explain"],
-    "verify.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
-    "verify.options": ["Options"],
-    "verify.results": ["Diagnosis", "Mismatch", "Result", "Status"],
+    "verifiers.api": ["check_error", "execute_state", "verify", "verify_state"],
+    "verifiers.explaining": ["Explanation", "explain"],
+    "verifiers.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
+    "verifiers.options": ["Options"],
+    "verifiers.results": ["Diagnosis", "Mismatch", "Result", "Status"],
 }
 
 
-class _Package(ModuleType):
-    def __getattr__(self, name: str) -> object:
+if not TYPE_CHECKING:  # Hidden, or type checkers would take any misspelt name for a public one.
+
+    def __getattr__(name: str) -> object:
         for home, names in _HOMES.items():
             if name in names:
-                value = vars(self)[name] = getattr(import_module(f"{__name__}.{home}"), name)
+                value = globals()[name] = getattr(import_module(f"{__name__}.{home}"), name)
                 return value
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the subpackage `verify` would otherwise hide the function of that name.
-        if not (name in __all__ and isinstance(value, ModuleType)):
-            super().__setattr__(name, value)
 
-    def __dir__(self) -> list[str]:
-        return sorted({*super().__dir__(), *__all__})
-
-
-sys.modules[__name__].__class__ = _Package
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

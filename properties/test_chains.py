@@ -5,7 +5,7 @@ from hypothesis import given
 
 from ethfixtures import Scheme, dumps, loads
 from ethfixtures.strategies import blockchain_tests
-from ethfixtures.verify.filling.api import fill
+from ethfixtures.verifiers.filling.api import fill
 from properties.support import ETHEREUM, assert_passes, on_any, times
 from tests.state.reference import state_root
 

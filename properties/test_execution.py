@@ -9,7 +9,7 @@ from ethfixtures.evm.environment import blob_base_fee
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.strategies import state_rules, state_tests
 from ethfixtures.strategies.cast import COINBASE, SENDER
-from ethfixtures.verify.filling.api import fill
+from ethfixtures.verifiers.filling.api import fill
 from properties.support import ETHEREUM, NEWEST_FIRST, assert_passes, executed, on_any, times
 from tests.state.reference import state_root
 

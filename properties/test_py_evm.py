@@ -17,7 +17,7 @@ from ethfixtures.strategies import (
 from ethfixtures.strategies.assembly import assemble, join, push
 from ethfixtures.strategies.cast import SENDER
 from ethfixtures.strategies.idioms import CONTEXT, HALF_THE_GAS, op, visit
-from ethfixtures.verify.filling.api import fill
+from ethfixtures.verifiers.filling.api import fill
 from ethfixtures.wire.transaction import encode_transaction
 from properties.support import ETHEREUM, assert_passes, on_any, times
 

@@ -48,7 +48,7 @@ def test_every_public_name_exists(name):
 
 
 def test_the_subpackage_does_not_hide_the_verify_function():
-    modules_after("import ethfixtures.verify.results; assert callable(ethfixtures.verify)")
+    modules_after("import ethfixtures.verifiers.results; assert callable(ethfixtures.verify)")
 
 
 @pytest.mark.skipif("ETHFIXTURES_BUILD" not in os.environ, reason="needs an installed package")

@@ -22,7 +22,7 @@ from ethfixtures.suite.bench.benchmarking import DEFAULT_SECONDS, bench
 from ethfixtures.suite.bench.timing import Timing, dump_timings, load_timings
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.reports.wording import ACCEPTED, printable
-from ethfixtures.verify.options import Options
+from ethfixtures.verifiers.options import Options
 
 Baseline = Callable[[Timing], float | None]
 

@@ -10,7 +10,7 @@ import click
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
 from ethfixtures.suite.running import Run
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 if TYPE_CHECKING:
     from tqdm import tqdm

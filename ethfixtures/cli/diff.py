@@ -24,8 +24,8 @@ from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.verify.options import DEFAULT_OPTIONS
-from ethfixtures.verify.results import case_id
+from ethfixtures.verifiers.options import DEFAULT_OPTIONS
+from ethfixtures.verifiers.results import case_id
 
 _SHOWN = TraceFormat(memory=True, return_data=True)
 

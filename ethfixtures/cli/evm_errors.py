@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING, cast
 
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.verify.results import Mismatch, Result, Status
+from ethfixtures.verifiers.results import Mismatch, Result, Status
 
 if TYPE_CHECKING:
     from ethfixtures.models.blockchain import BlockchainTest

@@ -17,10 +17,10 @@ from ethfixtures.state.dump import state_dump
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.verify.dispatch import cases, runner
-from ethfixtures.verify.options import Options
-from ethfixtures.verify.results import Case, Result, Status
-from ethfixtures.verify.witness import Witness
+from ethfixtures.verifiers.dispatch import cases, runner
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Result, Status
+from ethfixtures.verifiers.witness import Witness
 
 _BENCH_SECONDS = 1.0
 
@@ -144,7 +144,7 @@ def _bench_stats(test: BaseFixture, case: Case) -> dict[str, int]:
     """As geth's: the mean nanoseconds of building the pre-state, executing and committing."""
     from ethfixtures.models.state import StateTest, Subtest
     from ethfixtures.suite.bench.timing import time_rounds
-    from ethfixtures.verify.api import execute_state
+    from ethfixtures.verifiers.api import execute_state
 
     assert isinstance(test, StateTest)
     execute = partial(execute_state, test, Subtest(case.fork, case.index or 0))

@@ -23,8 +23,8 @@ from ethfixtures.models.state import StateTest
 from ethfixtures.models.text import dumps
 from ethfixtures.suite.inputs.loading import load
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
-from ethfixtures.verify.results import case_id
+from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
+from ethfixtures.verifiers.results import case_id
 
 if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture

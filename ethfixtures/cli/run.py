@@ -27,8 +27,8 @@ from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.lines import LinesReport
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.running import Run
-from ethfixtures.verify.options import Options
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Result, Status
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -23,9 +23,9 @@ from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable, title
-from ethfixtures.verify.options import Options
-from ethfixtures.verify.replay import Replay
-from ethfixtures.verify.results import Case, Status
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.replay import Replay
+from ethfixtures.verifiers.results import Case, Status
 
 
 @click.command("trace")

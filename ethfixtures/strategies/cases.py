@@ -19,8 +19,8 @@ from ethfixtures.strategies.cast import SENDER, SENDER_KEY, scope_of
 from ethfixtures.strategies.values import resolved
 from ethfixtures.strategies.wire import damaged
 from ethfixtures.strategies.worlds import allocations, environments
-from ethfixtures.verify.filling.api import fill
-from ethfixtures.verify.filling.spelling import spelled_transaction
+from ethfixtures.verifiers.filling.api import fill
+from ethfixtures.verifiers.filling.spelling import spelled_transaction
 from ethfixtures.wire.transaction import BLOB, FEE_DELEGATED, Transaction, encode_transaction
 
 NAME: Final = "generated"

@@ -14,8 +14,8 @@ from ethfixtures.strategies.cast import COINBASE, Scope, scope_of
 from ethfixtures.strategies.signed import transactions
 from ethfixtures.strategies.values import few, words
 from ethfixtures.strategies.worlds import BLOCK_GAS_LIMIT, allocations, base_fees
-from ethfixtures.verify.filling.api import fill
-from ethfixtures.verify.filling.blockchain import draft_chain
+from ethfixtures.verifiers.filling.api import fill
+from ethfixtures.verifiers.filling.blockchain import draft_chain
 from ethfixtures.wire.block import Block, Withdrawal
 from ethfixtures.wire.header import Header
 

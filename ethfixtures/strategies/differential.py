@@ -25,10 +25,10 @@ from ethfixtures.strategies.cast import scope_of
 from ethfixtures.strategies.chains import blockchain_tests
 from ethfixtures.strategies.minimizing import minimized
 from ethfixtures.strategies.values import resolved, weighted
-from ethfixtures.verify.api import verify
-from ethfixtures.verify.filling.api import fill
-from ethfixtures.verify.filling.spelling import engine_label
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.api import verify
+from ethfixtures.verifiers.filling.api import fill
+from ethfixtures.verifiers.filling.spelling import engine_label
+from ethfixtures.verifiers.results import Result, Status
 
 Test: TypeAlias = StateTest | BlockchainTest | TransactionTest
 

@@ -31,7 +31,7 @@ from ethfixtures.suite.matching.rules import Rule, unused_notes
 from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.reports.wording import details, printable, title
 from ethfixtures.suite.settings import options_named
-from ethfixtures.verify.results import Case, Result, Status, case_id
+from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr

@@ -7,8 +7,8 @@ from attrs import define, evolve
 
 from ethfixtures.evm.trace_lines import trace_line
 from ethfixtures.suite.examining import Examination
-from ethfixtures.verify.claims import mismatch, show
-from ethfixtures.verify.results import Diagnosis, Result, Status
+from ethfixtures.verifiers.claims import mismatch, show
+from ethfixtures.verifiers.results import Diagnosis, Result, Status
 
 if TYPE_CHECKING:
     from ethfixtures.state.changes import Change
@@ -56,7 +56,7 @@ class Allowance:
 
 
 def _diagnosis(examination: Examination, result: Result) -> Diagnosis:
-    from ethfixtures.verify.explaining import explain
+    from ethfixtures.verifiers.explaining import explain
 
     try:
         found = explain(examination.fixture, result, options=examination.options)

@@ -18,10 +18,10 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verify import dispatch, state
-from ethfixtures.verify.claims import compare, compare_accounts
-from ethfixtures.verify.options import Options
-from ethfixtures.verify.results import Case, Mismatch, Result, Status
+from ethfixtures.verifiers import dispatch, state
+from ethfixtures.verifiers.claims import compare, compare_accounts
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Mismatch, Result, Status
 
 FIELDS: dict[str, Callable[[Step], object]] = {
     "depth": lambda step: step.depth,

@@ -14,8 +14,8 @@ from ethfixtures.suite.job import Job, Piece
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.matching.selection import Selection
-from ethfixtures.verify.dispatch import cases, result_of, runner, schemes_of
-from ethfixtures.verify.results import Case, Result, Status, Verdict
+from ethfixtures.verifiers.dispatch import cases, result_of, runner, schemes_of
+from ethfixtures.verifiers.results import Case, Result, Status, Verdict
 
 if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture

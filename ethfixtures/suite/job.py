@@ -9,8 +9,8 @@ from ethfixtures.suite.inputs.source import Source
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
-from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verifiers.results import Result, Status
 
 DEFAULT_TIMEOUT = 600.0
 """Seconds for one case under one storage variant."""

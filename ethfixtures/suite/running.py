@@ -18,8 +18,8 @@ from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.suite.reports.wording import ACCEPTED
 from ethfixtures.suite.workers.pool import on_processes
 from ethfixtures.suite.workers.scheduling import tasks_of
-from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verify.results import Result, case_id
+from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verifiers.results import Result, case_id
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

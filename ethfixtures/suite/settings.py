@@ -7,7 +7,7 @@ from attrs import evolve
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import FORKS, Own
 from ethfixtures.suite.inputs.fork_files import forks_in
-from ethfixtures.verify.options import Options
+from ethfixtures.verifiers.options import Options
 
 
 def options_named(

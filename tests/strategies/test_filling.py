@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import ethfixtures
 from ethfixtures import Rejection
 from ethfixtures.cli.main import main
-from ethfixtures.verify.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
+from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
 from tests.runs import FIXTURES, WRONG_HASH, state_test
 from tests.strategies.support import Spendthrift
 

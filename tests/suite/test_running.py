@@ -21,7 +21,7 @@ from ethfixtures.suite.running import run
 from ethfixtures.suite.settings import options_named
 from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.suite.workers.worker import PAGE, mark
-from ethfixtures.verify.options import Options
+from ethfixtures.verifiers.options import Options
 from tests.runs import (
     FIXTURES,
     calling,

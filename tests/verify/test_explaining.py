@@ -11,7 +11,7 @@ from ethfixtures.chain.probe import Probe
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.state.changes import Change, state_changes
-from ethfixtures.verify.explaining import explain
+from ethfixtures.verifiers.explaining import explain
 from tests.chain.support import read
 from tests.runs import WRONG_HASH, calling, failing_test
 

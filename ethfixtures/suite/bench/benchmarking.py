@@ -16,8 +16,8 @@ from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.suite.running import Paths, run
-from ethfixtures.verify.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verify.results import Case, Status, Verdict, case_id
+from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
+from ethfixtures.verifiers.results import Case, Status, Verdict, case_id
 
 DEFAULT_SECONDS = 0.5
 

@@ -21,9 +21,9 @@ from ethfixtures.state.database import open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.bench.timing import Stage
-from ethfixtures.verify.dispatch import runner
-from ethfixtures.verify.options import Options
-from ethfixtures.verify.results import Case, Status, Verdict
+from ethfixtures.verifiers.dispatch import runner
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Status, Verdict
 from ethfixtures.wire.header import Header
 
 

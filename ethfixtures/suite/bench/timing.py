@@ -8,7 +8,7 @@ from time import perf_counter_ns
 import msgspec
 from attrs import asdict, frozen
 
-from ethfixtures.verify.results import Status
+from ethfixtures.verifiers.results import Status
 
 FORMAT_VERSION = 1
 _FEWEST_ROUNDS = 3

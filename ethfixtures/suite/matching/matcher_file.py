@@ -12,7 +12,7 @@ from msgspec.structs import asdict, astuple
 from ethfixtures.models.config import BlobSchedule, Config
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.rules import Rule
-from ethfixtures.verify.options import Options
+from ethfixtures.verifiers.options import Options
 
 VERSION = 1
 

@@ -7,7 +7,7 @@ from attrs import Attribute, field, frozen
 
 from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
-from ethfixtures.verify.results import Mismatch
+from ethfixtures.verifiers.results import Mismatch
 
 
 def _said(rule: "Rule", attribute: "Attribute[str]", value: str) -> None:

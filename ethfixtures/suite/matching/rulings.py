@@ -8,7 +8,7 @@ from attrs import evolve
 from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
-from ethfixtures.verify.results import Case, Result, Status, case_id
+from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
 R = TypeVar("R", bound=Rule)
 

@@ -10,7 +10,7 @@ from ethfixtures.forks.names import canonical_name
 from ethfixtures.models.base import BaseFixture, Malformed
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.suite.matching.rulings import names_of
-from ethfixtures.verify.results import Case, case_id
+from ethfixtures.verifiers.results import Case, case_id
 
 
 def _set_of(names: str | Iterable[str]) -> frozenset[str]:

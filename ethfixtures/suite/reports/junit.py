@@ -9,7 +9,7 @@ from typing import IO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 _TAGS = {Status.FAIL: "failure", Status.KNOWN_FAILURE: "skipped", Status.SKIP: "skipped"}
 

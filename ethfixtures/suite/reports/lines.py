@@ -6,7 +6,7 @@ from typing import IO
 import msgspec
 
 from ethfixtures.suite.reports.wording import ACCEPTED, rerun_command, trace_command
-from ethfixtures.verify.results import Mismatch, Result, Status
+from ethfixtures.verifiers.results import Mismatch, Result, Status
 
 VERSION = 1
 """Goes up when a key changes its meaning or goes; not for a new key."""

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ethfixtures.suite.reports.tally import NO_FORK, Tally, in_fork_order
 from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 MOST_DETAILS = 5000
 """Beyond this many failures a browser labours; they are still counted."""

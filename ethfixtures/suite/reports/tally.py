@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from ethfixtures.forks.names import FORKS, canonical_name
 from ethfixtures.suite.reports.wording import ACCEPTED, printable
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 _FORK_AND_STATUS = attrgetter("fork", "status")
 _RANKS = {name: rank for rank, name in enumerate(FORKS)}

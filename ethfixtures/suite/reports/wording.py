@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Sequence
 
-from ethfixtures.verify.results import Diagnosis, Result, Status
+from ethfixtures.verifiers.results import Diagnosis, Result, Status
 
 ACCEPTED = frozenset((Status.PASS, Status.KNOWN_FAILURE, Status.SKIP))
 """The statuses that do not fail a run."""

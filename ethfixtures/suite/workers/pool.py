@@ -11,7 +11,7 @@ import msgspec
 from ethfixtures.suite.job import Batch, Job, Task, timed_out
 from ethfixtures.suite.workers.processes import Process, start
 from ethfixtures.suite.workers.worker import LOADING, PAGE, TICK, Assignment, Message, mark
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 _decode = msgspec.msgpack.Decoder(Message).decode
 

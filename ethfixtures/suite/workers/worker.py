@@ -22,7 +22,7 @@ from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.examining import selected
 from ethfixtures.suite.job import Batch, Job, Task
 from ethfixtures.suite.matching.rules import Rule
-from ethfixtures.verify.results import Result, Status
+from ethfixtures.verifiers.results import Result, Status
 
 TICK = 0.2
 """Seconds between a worker's messages, and between its supervisor's looks at the clock."""

@@ -1,0 +1,75 @@
+"""Verifying from Python. These are pure: a wrong fixture is a result, never an exception."""
+
+from collections.abc import Iterable
+
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.protocol import Engine, Execution
+from ethfixtures.evm.tracing import Tracer
+from ethfixtures.forks.names import GivenForks
+from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.config import Config
+from ethfixtures.models.state import StateTest, Subtest
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.verifiers import dispatch, state
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Mismatch, Result
+
+
+def verify(
+    fixture: BaseFixture,
+    *,
+    schemes: Iterable[Scheme | str] = (DEFAULT_SCHEME,),
+    engine: Engine | str = BUILT_IN,
+    forks: GivenForks = (),
+    any_reason: bool = False,
+    config: Config | None = None,
+    tracer: Tracer | None = None,
+) -> tuple[Result, ...]:
+    """One result for each case of the fixture under each storage variant.
+
+    `forks` are your own, which the fixture can then name. With `any_reason`, an expected exception
+    asks only for a rejection. `config` serves a fixture that carries none.
+    """
+    variants = [Scheme(scheme) for scheme in ([schemes] if isinstance(schemes, str) else schemes)]
+    if not variants:
+        raise ValueError("schemes is empty, so nothing would be verified")
+    options = Options(
+        engine=engine, forks=forks, any_reason=any_reason, config=config, tracer=tracer
+    )
+    return tuple(dispatch.results(fixture, variants, options))
+
+
+def verify_state(
+    test: StateTest,
+    subtest: Subtest,
+    *,
+    scheme: Scheme | str = DEFAULT_SCHEME,
+    engine: Engine | str = BUILT_IN,
+    forks: GivenForks = (),
+    any_reason: bool = False,
+    tracer: Tracer | None = None,
+) -> Result:
+    """Run one subtest and check every claim about it."""
+    options = Options(engine=engine, forks=forks, any_reason=any_reason, tracer=tracer)
+    return dispatch.runner(test, options)(Case(subtest.fork, subtest.index), Scheme(scheme))
+
+
+def execute_state(
+    test: StateTest,
+    subtest: Subtest,
+    *,
+    scheme: Scheme | str = DEFAULT_SCHEME,
+    engine: Engine | str = BUILT_IN,
+    forks: GivenForks = (),
+    tracer: Tracer | None = None,
+) -> Execution:
+    """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
+    checker = state.checker(test, Options(engine=engine, forks=forks, tracer=tracer))
+    return checker.execute_case(Case(subtest.fork, subtest.index), Scheme(scheme))
+
+
+def check_error(
+    test: StateTest, subtest: Subtest, execution: Execution, *, any_reason: bool = False
+) -> tuple[Mismatch, ...]:
+    """Hold the subtest's expected exception against what happened. Empty if it holds."""
+    return state.exception_mismatches(test.post[subtest.fork][subtest.index], execution, any_reason)

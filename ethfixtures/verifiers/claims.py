@@ -1,0 +1,113 @@
+"""Comparing what a fixture claims with what was found."""
+
+from collections.abc import Iterator
+
+from ethfixtures.engines.chains import StateView
+from ethfixtures.engines.errors import ClientError
+from ethfixtures.models.account import Account, Allocation
+from ethfixtures.models.rejections import Rejection, accepted_reasons
+from ethfixtures.verifiers.results import Mismatch
+
+_LONGEST_SHOWN = 200
+
+
+def show(value: object) -> str:
+    """A value as fixtures spell it."""
+    if value is None:
+        return "nothing"
+    if isinstance(value, bytes):
+        return f"0x{value.hex()}"
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(show, value))}]"
+    return hex(value) if type(value) is int else str(value)
+
+
+def mismatch(claim: str, expected: object, found: object) -> Mismatch:
+    """Long values are cut down to the place where they part."""
+    left, right = show(expected), show(found)
+    if max(len(left), len(right)) <= _LONGEST_SHOWN:
+        return Mismatch(claim, left, right)
+    pairs = enumerate(zip(left, right, strict=False))
+    parting = next((at for at, (a, b) in pairs if a != b), min(len(left), len(right)))
+    start = max(0, parting - _LONGEST_SHOWN // 2)
+    return Mismatch(claim, _excerpt(left, start), _excerpt(right, start))
+
+
+def _excerpt(text: str, start: int) -> str:
+    end = start + _LONGEST_SHOWN
+    return f"{f'[{start} characters]...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"
+
+
+def compare(claim: str, expected: object, found: object) -> tuple[Mismatch, ...]:
+    return () if expected == found else (mismatch(claim, expected, found),)
+
+
+def compare_given(claim: str, expected: object, found: object) -> tuple[Mismatch, ...]:
+    """For a claim that the fixture may leave out."""
+    return () if expected is None or expected == found else (mismatch(claim, expected, found),)
+
+
+def compare_fields(where: str, *fields: tuple[str, object, object]) -> tuple[Mismatch, ...]:
+    """`compare_given` for each key, claim and finding of one record."""
+    return tuple(
+        [
+            mismatch(f"{where}.{key}", expected, found)
+            for key, expected, found in fields
+            if expected is not None and expected != found
+        ]
+    )
+
+
+def compare_state(claim: str, expected: Allocation, state: StateView) -> list[Mismatch]:
+    """A state that is wrong stays a failure where a client cannot show its accounts."""
+    if state.holds(expected):
+        return []
+    try:
+        return list(compare_accounts(claim, expected, state.accounts()))
+    except ClientError as error:
+        return [Mismatch(claim, "these accounts", f"others, which cannot be listed: {error}")]
+
+
+def compare_accounts(claim: str, expected: Allocation, found: Allocation) -> Iterator[Mismatch]:
+    """Every account, field and slot that differs, those missing on either side included."""
+    for address in sorted({*expected, *found}):
+        where = f"{claim}[{show(address)}]"
+        if address not in found:
+            yield Mismatch(where, "an account", "none")
+        elif address not in expected:
+            yield Mismatch(where, "no account", "one")
+        else:
+            yield from _compare_account(where, expected[address], found[address])
+
+
+def _compare_account(where: str, expected: Account, found: Account) -> Iterator[Mismatch]:
+    yield from compare(f"{where}.nonce", expected.nonce, found.nonce)
+    yield from compare(f"{where}.balance", expected.balance, found.balance)
+    yield from compare(f"{where}.code", expected.code, found.code)
+    yield from compare(f"{where}.extra", expected.extra, found.extra)
+    for slot in sorted({*expected.storage, *found.storage}):
+        values = expected.storage.get(slot, 0), found.storage.get(slot, 0)
+        yield from compare(f"{where}.storage[{slot:#x}]", *values)
+
+
+def compare_rejection(
+    claim: str,
+    expected: str | None,
+    rejected: bool,
+    reasons: frozenset[Rejection],
+    *,
+    any_reason: bool = False,
+    error: str = "",
+) -> tuple[Mismatch, ...]:
+    """Hold an expected exception against what happened. `error` stands in for absent reasons.
+
+    The reason is compared only where we know the expected name and the engine gives reasons.
+    """
+    if not rejected:
+        return (Mismatch(claim, expected, "no rejection"),) if expected else ()
+    if expected:
+        accepted = None if any_reason or not reasons else accepted_reasons(expected)
+        if accepted is None or accepted & reasons:
+            return ()
+    found = "|".join(sorted(reasons)) or error or "a rejection"
+    return (Mismatch(claim, expected or "no rejection", found),)

@@ -1,0 +1,62 @@
+"""Difficulty tests: one step of Ethash's adjustment."""
+
+from collections.abc import Callable
+from functools import cache
+
+from ethfixtures.chain.consensus.difficulty import next_difficulty
+from ethfixtures.forks.chain_config import schedule_for
+from ethfixtures.forks.fork import Consensus
+from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.difficulty import DifficultyTest, DifficultyVector
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims import compare
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Status, Verdict
+
+STORES_STATE = False
+_NO_CONFIG = Verdict(
+    status=Status.UNSUPPORTED,
+    reason="a flat difficulty file names no fork: give it a chain config with a `config` rule",
+)
+
+
+def cases(test: DifficultyTest) -> tuple[Case, ...]:
+    return tuple(_vectors(test))
+
+
+def checker(test: DifficultyTest, options: Options) -> Callable[[Case, Scheme], Verdict]:
+    vectors = _vectors(test)
+
+    @cache
+    def schedule(fork: str) -> Schedule | None:
+        if fork:
+            return schedule_for(fork, None, options.forks)
+        if (config := options.config) is None:
+            return None
+        return schedule_for(config.network or "Frontier", config, options.forks)
+
+    def check(case: Case, scheme: Scheme) -> Verdict:
+        rules = schedule(case.fork)
+        return _NO_CONFIG if rules is None else verify_difficulty(vectors[case], rules)
+
+    return check
+
+
+def verify_difficulty(vector: DifficultyVector, schedule: Schedule) -> Verdict:
+    fork = schedule.fork_at(vector.number, vector.timestamp)
+    if fork.consensus is Consensus.WBFT:
+        return Verdict(status=Status.UNSUPPORTED, reason=f"{fork.name} adjusts no difficulty")
+    found = 0
+    if fork.consensus is Consensus.ETHASH:
+        elapsed = vector.timestamp - vector.parent_timestamp
+        found = next_difficulty(
+            fork, vector.number, elapsed, vector.parent_difficulty, vector.parent_has_uncles
+        )
+    return Verdict(mismatches=compare("currentDifficulty", vector.difficulty, found))
+
+
+def _vectors(test: DifficultyTest) -> dict[Case, DifficultyVector]:
+    return {
+        Case() if each.fork is None else Case(each.fork, each.index): each.vector
+        for each in test.cases()
+    }

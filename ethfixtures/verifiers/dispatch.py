@@ -1,0 +1,118 @@
+"""From a fixture of any format to its results.
+
+The verifier of a format is the module `ethfixtures.verifiers.<format>`, imported when first needed.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from typing import Protocol, cast
+
+from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.evm.limits import LimitExceededError
+from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.verifiers.errors import MalformedCaseError
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Result, Status, Verdict
+
+Check = Callable[[Case, Scheme], Verdict]
+
+
+class Verifier(Protocol):
+    """What the module of a format defines."""
+
+    STORES_STATE: bool  # If not, a case runs once however many storage variants are asked for.
+
+    def cases(self, fixture: BaseFixture) -> Sequence[Case]: ...
+
+    def checker(self, fixture: BaseFixture, options: Options) -> Check:
+        """A function that checks one case. Cases may share inputs through it, never outcomes."""
+
+
+@cache
+def _verifier(format_name: str) -> Verifier:
+    return cast("Verifier", import_module(f"ethfixtures.verifiers.{format_name}"))
+
+
+def cases(fixture: BaseFixture) -> Sequence[Case]:
+    """The cases of a fixture, without running any. There is always one to report on."""
+    if isinstance(fixture, Malformed | Unsupported):
+        return (Case(),)
+    return _verifier(fixture.format).cases(fixture) or (Case(),)
+
+
+def schemes_of(fixture: BaseFixture, schemes: Sequence[Scheme]) -> Sequence[Scheme | None]:
+    """The storage variants that each case runs under: just None where it stores no state."""
+    if isinstance(fixture, Malformed | Unsupported) or not _verifier(fixture.format).STORES_STATE:
+        return (None,)
+    return schemes
+
+
+def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: Verdict) -> Result:
+    mismatches = verdict.mismatches
+    return Result(
+        path=fixture.path,
+        name=fixture.name,
+        format=fixture.format,
+        fork=case.fork,
+        index=case.index,
+        scheme=scheme.value if scheme else "",
+        status=verdict.status or (Status.FAIL if mismatches else Status.PASS),
+        reason=verdict.reason or (_summary(verdict) if mismatches else ""),
+        mismatches=mismatches,
+        state_root=verdict.state_root,
+        unchecked=fixture.unchecked,
+    )
+
+
+def _summary(verdict: Verdict) -> str:
+    others = len(verdict.mismatches) - 1
+    return f"{verdict.mismatches[0]}{f' (and {others} more)' * (others > 0)}"
+
+
+def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Result]:
+    """A function that runs one case of the fixture, and gives a result whatever happens."""
+    check: Check | None = None
+
+    def run(case: Case, scheme: Scheme | None) -> Result:
+        nonlocal check
+        try:
+            check = check or _checker(fixture, options)
+            verdict = check(case, scheme or DEFAULT_SCHEME)
+        except Exception as error:
+            verdict = verdict_of(error)
+        return result_of(fixture, case, scheme, verdict)
+
+    return run
+
+
+def verdict_of(error: Exception) -> Verdict:
+    """What it means for a case that running it raised this."""
+    if isinstance(error, MalformedCaseError):
+        return Verdict(status=Status.MALFORMED, reason=str(error))
+    if isinstance(error, UnknownForkError | UnsupportedCaseError | LimitExceededError):
+        return Verdict(status=Status.UNSUPPORTED, reason=str(error))
+    return Verdict(status=Status.ERROR, reason=f"{type(error).__name__}: {error}")
+
+
+def _checker(fixture: BaseFixture, options: Options) -> Check:
+    if isinstance(fixture, Malformed):
+        refusal = Verdict(status=Status.MALFORMED, reason=fixture.reason)
+    elif isinstance(fixture, Unsupported):
+        refusal = Verdict(status=Status.UNSUPPORTED, reason=fixture.reason)
+    elif not options.engine.runs(fixture.format):
+        reason = f"{options.engine.name} does not run {fixture.format} tests"
+        refusal = Verdict(status=Status.UNSUPPORTED, reason=reason)
+    elif not (verifier := _verifier(fixture.format)).cases(fixture):
+        refusal = Verdict(status=Status.MALFORMED, reason="the test holds no case")
+    else:
+        return verifier.checker(fixture, options)
+    return lambda case, scheme: refusal
+
+
+def results(fixture: BaseFixture, schemes: Sequence[Scheme], options: Options) -> Iterator[Result]:
+    run = runner(fixture, options)
+    variants = schemes_of(fixture, schemes)
+    return (run(case, scheme) for case in cases(fixture) for scheme in variants)

@@ -1,0 +1,169 @@
+"""State tests: apply one transaction to the pre-state, and check every claim about the outcome."""
+
+# Compiled by mypyc.
+
+from collections.abc import Callable
+from typing import Final, final
+
+from ethfixtures.engines.case import StateCase
+from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.engines.protocol import Execution
+from ethfixtures.evm.environment import BlockEnvironment
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.standalone import fork_in_block
+from ethfixtures.models.state import Expectation, StateTest
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims import compare, compare_rejection, compare_state
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.receipts import compare_bare_receipt, compare_receipt
+from ethfixtures.verifiers.results import Case, Mismatch, Verdict
+from ethfixtures.verifiers.state_transaction import CaseTransaction, case_transaction
+from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.receipt import Receipt
+
+STORES_STATE: Final = True
+
+# What the Go runners assume where `env` is silent.
+DEFAULT_BASE_FEE: Final = 10
+DEFAULT_DIFFICULTY: Final = 131_072
+
+
+def cases(test: StateTest) -> list[Case]:
+    return [
+        Case(fork, index)
+        for fork, expectations in test.post.items()
+        for index in range(len(expectations))
+    ]
+
+
+@final
+class StateChecker:
+    """Runs a test's cases. They share the pre-state and the decoded transactions, both inputs."""
+
+    def __init__(self, test: StateTest, options: Options) -> None:
+        self.test: Final = test
+        self.options: Final = options
+        self.config: Final = test.config or options.config
+        self._loaded: Final[dict[Scheme, Callable[[StateCase], Execution]]] = {}
+        self._transactions: Final[dict[object, CaseTransaction]] = {}
+
+    def __call__(self, case: Case, scheme: Scheme) -> Verdict:
+        expectation = self.test.post[case.fork][case.index or 0]
+        fork = self.fork(case.fork)
+        subject = self.transaction(expectation, fork)
+        execution = self.execute(expectation, subject, fork, scheme)
+        world = execution.world
+        root = world.root
+
+        mismatches = list(exception_mismatches(expectation, execution, self.options.any_reason))
+        mismatches += compare("hash", expectation.state_root, root)
+        mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
+        mismatches += subject.mismatches
+        if expectation.state is not None:
+            mismatches += compare_state("state", expectation.state, world)
+        if expectation.receipt is not None:
+            mismatches += _receipt_mismatches(expectation, subject, execution, fork)
+        return Verdict(mismatches=tuple(mismatches), state_root=root)
+
+    def fork(self, name: str) -> Fork:
+        env, own = self.test.env, self.options.forks
+        has_random = env.random is not None
+        fork = fork_in_block(name, self.config, own, env.number, env.timestamp, has_random)
+        return (fork.after_merge or fork) if has_random else fork
+
+    def transaction(self, expectation: Expectation, fork: Fork) -> CaseTransaction:
+        indexes, encoded = expectation.indexes, expectation.transaction_bytes
+        chain_id = fork.chain_id
+        key: object = (indexes.data, indexes.gas, indexes.value, encoded, chain_id)
+        subject = self._transactions.get(key)
+        if subject is None:
+            subject = case_transaction(self.test.transaction, indexes, encoded, chain_id)
+            self._transactions[key] = subject
+        return subject
+
+    def block(self, fork: Fork) -> BlockEnvironment:
+        env = self.test.env
+        base_fee = DEFAULT_BASE_FEE if env.base_fee is None else env.base_fee
+        return BlockEnvironment(
+            chain_id=fork.chain_id,
+            coinbase=env.coinbase,
+            number=env.number,
+            timestamp=env.timestamp,
+            gas_limit=env.gas_limit,
+            difficulty=DEFAULT_DIFFICULTY if env.difficulty is None else env.difficulty,
+            block_hash=self.block_hash,
+            random=env.random if fork.has_base_fee else None,  # No earlier fork can have merged.
+            base_fee=base_fee if fork.has_base_fee else 0,
+            excess_blob_gas=env.excess_blob_gas or 0,
+        )
+
+    def block_hash(self, number: int) -> bytes:
+        """There is no chain, so geth hashes the number's decimal digits."""
+        stated = self.test.env.block_hashes
+        return stated[number] if stated and number in stated else keccak(str(number).encode())
+
+    def execute_case(self, case: Case, scheme: Scheme) -> Execution:
+        expectation = self.test.post[case.fork][case.index or 0]
+        fork = self.fork(case.fork)
+        return self.execute(expectation, self.transaction(expectation, fork), fork, scheme)
+
+    def execute(
+        self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme
+    ) -> Execution:
+        engine = self.options.engine
+        if objection := engine.objection(fork, scheme):
+            raise UnsupportedCaseError(objection)
+        run = self._loaded.get(scheme)
+        if run is None:
+            run = self._loaded[scheme] = engine.load(self.test.pre, scheme)
+        return run(
+            StateCase(
+                self.test,
+                expectation,
+                fork,
+                self.block(fork),
+                subject.transaction,
+                subject.sender,
+                subject.undecodable,
+                self.config,
+                self.options.tracer,
+            )
+        )
+
+
+def checker(test: StateTest, options: Options) -> StateChecker:
+    return StateChecker(test, options)
+
+
+def exception_mismatches(
+    expectation: Expectation, execution: Execution, any_reason: bool
+) -> tuple[Mismatch, ...]:
+    return compare_rejection(
+        "expectException",
+        expectation.exception,
+        execution.rejected,
+        execution.reasons,
+        any_reason=any_reason,
+        error=execution.error,
+    )
+
+
+def _receipt_mismatches(
+    expectation: Expectation, subject: CaseTransaction, execution: Execution, fork: Fork
+) -> list[Mismatch]:
+    assert expectation.receipt is not None
+    if execution.rejected:
+        return [Mismatch("receipt", "a receipt", "none, as the transaction was rejected")]
+    receipt = Receipt(
+        type=subject.transaction.type,
+        succeeded=not execution.error,
+        cumulative_gas_used=execution.gas_used,
+        logs=execution.logs,
+        state_root=None if fork.receipts_have_status else execution.world.root,
+    )
+    encoded = expectation.transaction_bytes
+    transaction_hash = keccak(encoded) if encoded else None
+    if execution.bare_logs_hash is not None:
+        logs = execution.bare_logs_hash
+        return compare_bare_receipt(expectation.receipt, receipt, transaction_hash, logs)
+    return list(compare_receipt("receipt", expectation.receipt, receipt, transaction_hash))

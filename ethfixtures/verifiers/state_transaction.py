@@ -1,0 +1,215 @@
+"""The transaction of a state test's case, and whether its fields, bytes and sender agree."""
+
+# Compiled by mypyc.
+
+from typing import Final, final
+
+from ethfixtures.chain.validity import range_faults
+from ethfixtures.models.authority import Authorization as ClaimedAuthorization
+from ethfixtures.models.rejections import Rejection
+from ethfixtures.models.state import Indexes, TransactionTemplate
+from ethfixtures.verifiers.claims import compare, compare_given, mismatch
+from ethfixtures.verifiers.errors import MalformedCaseError
+from ethfixtures.verifiers.results import Mismatch
+from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
+from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.signing import address_of, is_secret_key, recover_address, recover_sender
+from ethfixtures.wire.transaction import (
+    ACCESS_LIST,
+    BLOB,
+    DYNAMIC_FEE,
+    LEGACY,
+    SET_CODE,
+    Authorization,
+    Transaction,
+    authority_message,
+    encode_transaction,
+    legacy_chain_id,
+)
+from ethfixtures.wire.transaction_decoding import decode_transaction
+
+
+@final
+class CaseTransaction:
+    """What is to be run: the bytes where a case has them, and else the fields, unsigned."""
+
+    def __init__(
+        self,
+        transaction: Transaction,
+        sender: bytes | None,
+        undecodable: frozenset[Rejection],
+        mismatches: list[Mismatch],
+    ) -> None:
+        self.transaction: Final = transaction
+        self.sender: Final = sender
+        self.undecodable: Final = undecodable
+        self.mismatches: Final = mismatches
+
+
+def case_transaction(
+    template: TransactionTemplate, indexes: Indexes, encoded: bytes | None, chain_id: int
+) -> CaseTransaction:
+    described = described_transaction(template, indexes, chain_id)
+    mismatches = _authorization_mismatches(template, described)
+    key_holder = _key_holder(template)
+    if not encoded:
+        if key_holder is not None:
+            mismatches += compare_given("transaction.sender", template.sender, key_holder)
+        elif template.sender is None:
+            raise MalformedCaseError("the case has no txbytes, secretKey or sender")
+        sender = key_holder or template.sender
+        return CaseTransaction(described, sender, frozenset(), mismatches)
+
+    undecodable: frozenset[Rejection] = frozenset()
+    try:
+        transaction = decode_transaction(encoded)
+        mismatches += _field_mismatches(template, described, transaction)
+    except DecodeError as error:
+        undecodable = error.reasons
+        transaction = _signed_as(described, encoded)
+        # Fields can describe a number too wide to decode, but not broken RLP.
+        if range_faults(described) or not undecodable.isdisjoint(_TOO_WIDE):
+            mismatches += compare("txbytes", encoded, encode_transaction(transaction))
+    signer = recover_sender(transaction)
+    if signer is not None and (not undecodable or encoded == encode_transaction(transaction)):
+        mismatches += compare_given("transaction.sender", template.sender, signer)
+        mismatches += compare_given("transaction.secretKey", key_holder, signer)
+    elif key_holder is not None:
+        mismatches += compare_given("transaction.sender", template.sender, key_holder)
+    return CaseTransaction(transaction, signer, undecodable, mismatches)
+
+
+_TOO_WIDE: Final = frozenset(
+    {
+        Rejection.NONCE_OVERFLOW,
+        Rejection.GASLIMIT_OVERFLOW,
+        Rejection.VALUE_OVERFLOW,
+        Rejection.GASPRICE_OVERFLOW,
+        Rejection.PRIORITY_OVERFLOW,
+    }
+)
+
+
+def described_transaction(
+    template: TransactionTemplate, indexes: Indexes, chain_id: int
+) -> Transaction:
+    """The unsigned transaction that the fields describe. Its type follows from which are there."""
+    data, gas, value = indexes.data, indexes.gas, indexes.value
+    _require_index("data", data, len(template.data))
+    _require_index("gasLimit", gas, len(template.gas_limit))
+    _require_index("value", value, len(template.value))
+    accesses = None
+    if template.access_lists:
+        _require_index("accessLists", data, len(template.access_lists))
+        accesses = template.access_lists[data]
+
+    fee_cap, tip = template.max_fee_per_gas, template.max_priority_fee_per_gas
+    if template.authorizations is not None:
+        kind = SET_CODE
+    elif template.blob_hashes is not None or template.max_fee_per_blob_gas is not None:
+        kind = BLOB
+    elif fee_cap is not None or tip is not None:
+        kind = DYNAMIC_FEE
+    else:
+        kind = LEGACY if accesses is None else ACCESS_LIST
+    if fee_cap is None:
+        fee_cap = template.gas_price or 0
+    return Transaction(
+        type=kind,
+        chain_id=chain_id if template.chain_id is None else template.chain_id,
+        nonce=template.nonce,
+        max_fee_per_gas=fee_cap,
+        max_priority_fee_per_gas=fee_cap if tip is None else tip,
+        gas_limit=template.gas_limit[gas],
+        to=template.to,
+        value=template.value[value],
+        data=template.data[data],
+        access_list=tuple([(entry.address, entry.storage_keys) for entry in accesses or ()]),
+        max_fee_per_blob_gas=template.max_fee_per_blob_gas or 0,
+        blob_hashes=template.blob_hashes or (),
+        authorizations=tuple([authorization_from(each) for each in template.authorizations or ()]),
+    )
+
+
+def _require_index(name: str, index: int, length: int) -> None:
+    if not 0 <= index < length:
+        raise MalformedCaseError(f"the case asks for transaction.{name}[{index}], of {length}")
+
+
+def authorization_from(claimed: ClaimedAuthorization) -> Authorization:
+    parity = (claimed.y_parity or 0) if claimed.v is None else claimed.v
+    return Authorization(
+        claimed.chain_id, claimed.address, claimed.nonce, parity, claimed.r, claimed.s
+    )
+
+
+def _key_holder(template: TransactionTemplate) -> bytes | None:
+    key = template.secret_key
+    if not key:
+        return None
+    if not is_secret_key(key):
+        raise MalformedCaseError("transaction.secretKey is not a secp256k1 key")
+    return address_of(key)
+
+
+def _signed_as(described: Transaction, encoded: bytes) -> Transaction:
+    """The described transaction with the signature that ends `encoded`, if one can be read."""
+    try:
+        body = decode_item(encoded if described.type == LEGACY else encoded[1:])
+        items = split(body)[-3:] if isinstance(body, Sublist) else []
+    except DecodeError:
+        return described
+    numbers = [int.from_bytes(item) for item in items if isinstance(item, bytes)]
+    if len(numbers) < 3:
+        return described
+    v, r, s = numbers
+    chain_id = legacy_chain_id(v) if described.type == LEGACY else described.chain_id
+    return described.replace(chain_id=chain_id, v=v, r=r, s=s)
+
+
+def _field_mismatches(
+    template: TransactionTemplate, fields: Transaction, signed: Transaction
+) -> list[Mismatch]:
+    price = "maxFeePerGas" if template.max_fee_per_gas is not None else "gasPrice"
+    pairs: list[tuple[str, object, object]] = [
+        ("nonce", fields.nonce, signed.nonce),
+        (price, fields.max_fee_per_gas, signed.max_fee_per_gas),
+        ("gasLimit", fields.gas_limit, signed.gas_limit),
+        ("to", fields.to, signed.to),
+        ("value", fields.value, signed.value),
+        ("data", fields.data, signed.data),
+        ("accessLists", fields.access_list, signed.access_list),
+        ("maxFeePerBlobGas", fields.max_fee_per_blob_gas, signed.max_fee_per_blob_gas),
+        ("blobVersionedHashes", fields.blob_hashes, signed.blob_hashes),
+        ("authorizationList", fields.authorizations, signed.authorizations),
+    ]
+    if fields.type >= DYNAMIC_FEE or signed.type >= DYNAMIC_FEE:
+        tips = fields.max_priority_fee_per_gas, signed.max_priority_fee_per_gas
+        pairs.append(("maxPriorityFeePerGas", tips[0], tips[1]))
+    if template.chain_id is not None and signed.chain_id is not None:
+        pairs.append(("chainId", template.chain_id, signed.chain_id))
+    return [
+        mismatch(f"transaction.{name}", claimed, found)
+        for name, claimed, found in pairs
+        if claimed != found
+    ]
+
+
+def _authorization_mismatches(template: TransactionTemplate, fields: Transaction) -> list[Mismatch]:
+    mismatches: list[Mismatch] = []
+    for index, claimed in enumerate(template.authorizations or ()):
+        where = f"transaction.authorizationList[{index}]"
+        mismatches += compare_authorization(where, claimed, fields.authorizations[index])
+    return mismatches
+
+
+def compare_authorization(
+    where: str, claimed: ClaimedAuthorization, signed: Authorization
+) -> tuple[Mismatch, ...]:
+    """What an authorization claims beyond its signed fields. A broken signature has no signer."""
+    mismatches = compare_given(f"{where}.yParity", claimed.y_parity, signed.y_parity)
+    if claimed.signer is None:
+        return mismatches
+    digest = keccak(authority_message(signed))
+    signer = recover_address(digest, signed.y_parity, signed.r, signed.s)
+    return mismatches + (compare(f"{where}.signer", claimed.signer, signer) if signer else ())

@@ -1,0 +1,67 @@
+"""Transaction tests: what each fork makes of encoded bytes, with no state and no block."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.engines.protocol import Judgement
+from ethfixtures.forks.standalone import latest_fork
+from ethfixtures.models.transaction import TransactionResult, TransactionTest
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims import compare, compare_given, compare_rejection
+from ethfixtures.verifiers.dispatch import Check
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import Case, Mismatch, Verdict
+
+STORES_STATE = False
+
+
+def cases(test: TransactionTest) -> Sequence[Case]:
+    """A case has an index only where its fork has a list of several vectors."""
+    vectors = test.cases()
+    counts = Counter(vector.fork for vector in vectors)
+    return [Case(each.fork, each.index if counts[each.fork] > 1 else None) for each in vectors]
+
+
+def checker(test: TransactionTest, options: Options) -> Check:
+    vectors = dict(zip(cases(test), test.cases(), strict=True))
+    config = test.config or options.config
+    engine = options.engine
+
+    def check(case: Case, scheme: Scheme) -> Verdict:
+        fork = latest_fork(case.fork, config, options.forks)
+        if objection := engine.objection(fork, scheme):
+            raise UnsupportedCaseError(objection)
+        vector = vectors[case]
+        found = engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
+        return Verdict(
+            mismatches=_compare_verdict(vector.expected, found, options.any_reason)
+            or _compare_identity(vector.expected, found)
+        )
+
+    return check
+
+
+def _compare_verdict(
+    expected: TransactionResult, found: Judgement, any_reason: bool
+) -> tuple[Mismatch, ...]:
+    is_anonymous = expected.hash is None and expected.sender is None
+    exception = expected.exception or ("a rejection" if is_anonymous else None)
+    return compare_rejection(
+        "exception",
+        exception,
+        found.rejected,
+        found.reasons,
+        any_reason=any_reason,
+        error=found.error,
+    )
+
+
+def _compare_identity(expected: TransactionResult, found: Judgement) -> tuple[Mismatch, ...]:
+    # Fillers write an intrinsic gas, mostly zero, for rejected transactions too.
+    gas = None if found.rejected else expected.intrinsic_gas
+    return (
+        compare("hash", expected.hash, found.hash)
+        + compare("sender", expected.sender, found.sender)
+        + compare_given("intrinsicGas", gas, found.intrinsic_gas)
+    )
