@@ -74,4 +74,7 @@ def test_a_test_breaks_the_chosen_rule_alone_and_changes_nothing(fork, data):
     test = data.draw(state_tests(fork, breaking=rule))
     execution = executed(test)
     assert execution.reasons == {rule}
-    assert execution.world.root == state_root(test.pre)
+    after = dict(test.pre)
+    if execution.world.root != state_root(after) and fork_named(fork).rejection_touches_coinbase:
+        assert after.pop(test.env.coinbase) == Account()  # go-stablenet's runner clears it.
+    assert execution.world.root == state_root(after)

@@ -8,6 +8,7 @@ from ethfixtures.models.account import Account
 from ethfixtures.state.database import open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.wire.receipt import Log
 from tests.state.reference import state_root, without_zeros
 
 PRE = {
@@ -73,3 +74,45 @@ def test_every_variant_gives_the_reference_root(blocks):
             assert state.commit() == state_root(expected)
             assert database.accounts() == expected
             database.check_snapshot()
+
+
+CHANGES = {
+    "store": State.store,
+    "transient": State.store_transient,
+    "nonce": lambda state, account, slot, value: state.set_nonce(account, value),
+    "flags": lambda state, account, slot, value: state.set_extra(account, value),
+    "warm": lambda state, account, slot, value: state.warm(account),
+    "warm slot": lambda state, account, slot, value: state.warm_slot(account, slot),
+    "log": lambda state, account, slot, value: state.logs.append(Log(account.address, (), b"")),
+    "refund": lambda state, account, slot, value: setattr(state, "refund", value),
+}
+changes = st.lists(st.tuples(st.sampled_from(list(CHANGES)), st.sampled_from([*PRE]), small, small))
+
+
+def observed(state):
+    """All that code can learn, of what no root shows too."""
+    accounts = [
+        (
+            each.nonce,
+            each.extra,
+            each.warm,
+            slot in each.warm_slots,
+            state.load(each, slot),
+            each.transient.get(slot, 0),
+        )
+        for each in map(state.account, PRE)
+        for slot in range(3)
+    ]
+    return accounts, list(state.logs), state.refund
+
+
+@given(st.lists(changes, min_size=1, max_size=4))
+def test_each_revert_restores_what_its_checkpoint_saw(frames):
+    state, marks = State(open_database(PRE, Scheme.HASH_TRIE)), []
+    for frame in frames:
+        marks.append((state.checkpoint(), observed(state)))
+        for kind, address, slot, value in frame:
+            CHANGES[kind](state, state.account(address), slot, value)
+    for checkpoint, seen in reversed(marks):
+        state.revert(checkpoint)
+        assert observed(state) == seen

@@ -73,8 +73,9 @@ def _execute(before: Database, case: StateCase) -> Execution:
     )
     # A type that the client's signer refuses never gets as far as the state.
     is_touched = fork.rejection_touches_coinbase and transaction.type in fork.transaction_types
-    if is_touched or not outcome.reasons:
-        # A mining reward of nothing, which brings back a coinbase that self-destructed.
+    if not outcome.reasons:
+        state.commit()  # The fee has touched the coinbase. If it self-destructed, it stays gone.
+    elif is_touched:
         state.credit(state.account(block.coinbase), 0)
         state.end_transaction(fork.clears_empty_accounts)
         state.commit()

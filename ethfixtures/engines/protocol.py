@@ -81,7 +81,7 @@ class Engine:
         return None if scheme == DEFAULT_SCHEME else f"{self.name} has no {scheme} storage"
 
     def execute(self, case: StateCase) -> Execution:
-        """Validate and run a state test's transaction. If it is valid, touch the coinbase."""
+        """Validate and run a state test's transaction. Even a zero fee touches the coinbase."""
         raise NotImplementedError
 
     def load(self, accounts: Allocation, scheme: Scheme) -> Callable[[StateCase], Execution]:

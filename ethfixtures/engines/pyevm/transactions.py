@@ -46,8 +46,6 @@ def _execute(before: Store, root: bytes, case: StateCase) -> Execution:
         if not is_refusal(error):
             raise
         return Execution(world=before.world(root), rejected=True, error=described(error))
-    if not case.fork.clears_empty_accounts:
-        state.touch_account(case.block.coinbase)
     state.persist()
     return Execution(
         world=store.world(bytes(state.state_root)),
