@@ -47,7 +47,8 @@ def signature_faults(
     if not (0 < transaction.r < SECP256K1_ORDER and 0 < transaction.s <= highest_s):
         faults.append(Rejection.INVALID_SIGNATURE_VRS)
     if sender is None and Rejection.INVALID_SIGNATURE_VRS not in faults:
-        faults.append(Rejection.EC_RECOVERY_FAIL)
+        # ethereum/tests has a name for this, and EEST counts it among the invalid signatures.
+        faults += [Rejection.EC_RECOVERY_FAIL, Rejection.INVALID_SIGNATURE_VRS]
     return faults
 
 

@@ -129,6 +129,10 @@ class EngineTest(BaseFixture):
     post_state_diff: Mapping[Address, Account | None] | None = None
     """Each account that differs from the group's, in full; None for a deleted one."""
     payloads: Annotated[tuple[NewPayload, ...], Key("engineNewPayloads")]
+    sync_payload: NewPayload | None = None
+    """An empty block above the last one, whose announcement makes a client fetch the chain."""
+    sync_payloads: tuple[NewPayload, ...] | None = None
+    """The same, above the end of each branch."""
     info: Info = field(factory=dict)
 
     def __attrs_post_init__(self) -> None:

@@ -251,6 +251,8 @@ _SPLIT_OFF: Final = {
     Rejection.INTRINSIC_GAS_TOO_LOW: Rejection.INTRINSIC_GAS_BELOW_FLOOR_GAS_COST,
 }
 
+_SIGNATURE_RULES: Final = (Rejection.INVALID_SIGNATURE_VRS, Rejection.INVALID_CHAINID)
+
 
 @lru_cache(maxsize=1024)
 def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
@@ -267,6 +269,12 @@ def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
         else:
             return None
     return frozenset(accepted)
+
+
+def blames_signature(expected: str | None) -> bool:
+    """Whether a fixture expects a signature to be refused. Its `sender` then never signed."""
+    accepted = accepted_reasons(expected) if expected else None
+    return accepted is not None and not accepted.isdisjoint(_SIGNATURE_RULES)
 
 
 def _satisfying(reason: Rejection) -> set[Rejection]:

@@ -12,6 +12,7 @@ from ethfixtures.engines.chains import Import
 from ethfixtures.engines.errors import ChainFailedError
 from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
+from ethfixtures.models.rejections import blames_signature
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers import chains
 from ethfixtures.verifiers.bodies import compare_block, compare_undecodable
@@ -124,6 +125,8 @@ def _compare_label(
 def _compare_contents(
     where: str, claimed: FixtureBlock, block: Block | None, result: Import, settings: ChainSettings
 ) -> Iterator[Mismatch]:
+    if block is not None and blames_signature(claimed.exception):
+        result = evolve(result, senders=(None,) * len(block.transactions))
     for place, parts in ((where, claimed), (f"{where}.rlp_decoded", claimed.decoded)):
         if parts is None:
             continue

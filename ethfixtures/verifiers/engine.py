@@ -12,6 +12,7 @@ from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.engine import EngineTest, GenesisEnvironment, NewPayload, PreAllocGroup
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers import chains
 from ethfixtures.verifiers.claims import compare, compare_accounts
@@ -22,6 +23,13 @@ from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.header import Header
 
 STORES_STATE = True
+
+# Faults that can change the hash, as the call then holds other bytes than the header vouches for.
+_SHOWN_BY_THE_HASH = (
+    Rejection.INVALID_BLOCK_HASH,
+    Rejection.INVALID_REQUESTS,
+    Rejection.TYPE_3_TX_WITH_FULL_BLOBS,
+)
 
 
 def cases(test: EngineTest) -> tuple[Case, ...]:
@@ -71,7 +79,9 @@ def verify_engine(
     if test.post_state_diff is not None:
         mismatches += _compare_difference(pre, test.post_state_diff, state, scheme)
     mismatches += chains.compare_ancestry(chain, stated.hash, sent)
-    return Verdict(mismatches=tuple(mismatches), state_root=state.root)
+    root = state.root  # The sync payloads move the head on.
+    mismatches += _compare_sync(test, schedule, chain, options)
+    return Verdict(mismatches=tuple(mismatches), state_root=root)
 
 
 def _objection(test: EngineTest, schedule: Schedule) -> Verdict | None:
@@ -145,12 +155,43 @@ def _send(
         return False, mismatches
     refusal = rejection(faults + payload.transaction_faults(call.params, fork))
     unmet = chains.compare_fate(claim, expected, refusal, options)
-    if not unmet or not expected:
+    if not expected:
         return False, mismatches + unmet
+    if code is None and not options.any_reason and (wrong := _compare_hash(where, call, block)):
+        return False, mismatches + list(wrong)
+    if not unmet:
+        return False, mismatches
     # The rule named may be one that only execution shows, as when wrong requests change the hash.
     result = chain.import_block(encode_block(block), options.tracer)
     holds = result.rejected and not chains.compare_fate(claim, expected, result, options)
     return not result.rejected, mismatches + ([] if holds else unmet)
+
+
+def _compare_hash(where: str, call: NewPayload, block: Block) -> tuple[Mismatch, ...]:
+    """A client stops at a wrong hash, so it would never come to the rule that is named."""
+    accepted = accepted_reasons(call.validation_error or "")
+    if accepted is None or not accepted.isdisjoint(_SHOWN_BY_THE_HASH):
+        return ()
+    return compare(f"{where}.blockHash", call.params.payload.block_hash, block.header.hash)
+
+
+def _compare_sync(
+    test: EngineTest, schedule: Schedule, chain: Chain, options: Options
+) -> Iterator[Mismatch]:
+    """One that stands on an invalid payload is never run, and need only agree with itself."""
+    calls = {f"syncPayloads[{index}]": each for index, each in enumerate(test.sync_payloads or ())}
+    if test.sync_payload is not None:
+        calls["syncPayload"] = test.sync_payload
+    for where, call in calls.items():
+        block = payload.payload_block(call.params)
+        parent = block.header.parent_hash
+        is_sent = any(each.params.payload.block_hash == parent for each in test.payloads)
+        if is_sent and chain.header(parent) is None:
+            stated = call.params.payload.block_hash
+            yield from compare(f"{where}.blockHash", stated, block.header.hash)
+        else:
+            fork = _fork_of(block.header, schedule)
+            yield from _send(where, call, block, fork, chain, options)[1]
 
 
 def _compare_forkchoice(where: str, call: NewPayload, fork: Fork) -> Iterator[Mismatch]:

@@ -11,6 +11,7 @@ from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import fork_in_block
+from ethfixtures.models.rejections import blames_signature
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims import compare, compare_rejection, compare_state
@@ -74,10 +75,11 @@ class StateChecker:
     def transaction(self, expectation: Expectation, fork: Fork) -> CaseTransaction:
         indexes, encoded = expectation.indexes, expectation.transaction_bytes
         chain_id = fork.chain_id
-        key: object = (indexes.data, indexes.gas, indexes.value, encoded, chain_id)
+        is_forged = expectation.exception is not None and blames_signature(expectation.exception)
+        key: object = (indexes.data, indexes.gas, indexes.value, encoded, chain_id, is_forged)
         subject = self._transactions.get(key)
         if subject is None:
-            subject = case_transaction(self.test.transaction, indexes, encoded, chain_id)
+            subject = case_transaction(self.test.transaction, indexes, encoded, chain_id, is_forged)
             self._transactions[key] = subject
         return subject
 

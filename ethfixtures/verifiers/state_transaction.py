@@ -47,8 +47,13 @@ class CaseTransaction:
 
 
 def case_transaction(
-    template: TransactionTemplate, indexes: Indexes, encoded: bytes | None, chain_id: int
+    template: TransactionTemplate,
+    indexes: Indexes,
+    encoded: bytes | None,
+    chain_id: int,
+    is_forged: bool = False,
 ) -> CaseTransaction:
+    """A signature that `is_forged` is meant to be refused, and may recover to anyone."""
     described = described_transaction(template, indexes, chain_id)
     mismatches = _authorization_mismatches(template, described)
     key_holder = _key_holder(template)
@@ -71,7 +76,8 @@ def case_transaction(
         if range_faults(described) or not undecodable.isdisjoint(_TOO_WIDE):
             mismatches += compare("txbytes", encoded, encode_transaction(transaction))
     signer = recover_sender(transaction)
-    if signer is not None and (not undecodable or encoded == encode_transaction(transaction)):
+    is_signed = signer is not None and not is_forged
+    if is_signed and (not undecodable or encoded == encode_transaction(transaction)):
         mismatches += compare_given("transaction.sender", template.sender, signer)
         mismatches += compare_given("transaction.secretKey", key_holder, signer)
     elif key_holder is not None:

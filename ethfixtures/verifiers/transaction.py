@@ -2,16 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
+from ethfixtures.chain.intrinsic import floor_gas
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Judgement
+from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
-from ethfixtures.models.transaction import TransactionResult, TransactionTest
+from ethfixtures.models.transaction import TransactionCase, TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims import compare, compare_given, compare_rejection
 from ethfixtures.verifiers.dispatch import Check
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Verdict
+from ethfixtures.wire.decoding import DecodeError
+from ethfixtures.wire.transaction_decoding import decode_transaction
 
 STORES_STATE = False
 
@@ -36,7 +41,7 @@ def checker(test: TransactionTest, options: Options) -> Check:
         found = engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
-            or _compare_identity(vector.expected, found)
+            or _compare_identity(vector, found, fork)
         )
 
     return check
@@ -57,11 +62,23 @@ def _compare_verdict(
     )
 
 
-def _compare_identity(expected: TransactionResult, found: Judgement) -> tuple[Mismatch, ...]:
-    # Fillers write an intrinsic gas, mostly zero, for rejected transactions too.
-    gas = None if found.rejected else expected.intrinsic_gas
+def _compare_identity(
+    vector: TransactionCase, found: Judgement, fork: Fork
+) -> tuple[Mismatch, ...]:
+    expected = vector.expected
     return (
         compare("hash", expected.hash, found.hash)
         + compare("sender", expected.sender, found.sender)
-        + compare_given("intrinsicGas", gas, found.intrinsic_gas)
+        + _compare_gas(vector, found, fork)
     )
+
+
+def _compare_gas(vector: TransactionCase, found: Judgement, fork: Fork) -> tuple[Mismatch, ...]:
+    """EEST raises the intrinsic gas to the calldata floor of EIP-7623, and geth does not."""
+    claimed, gas = vector.expected.intrinsic_gas, found.intrinsic_gas
+    if found.rejected:  # Fillers write an intrinsic gas, mostly zero, for these too.
+        return ()
+    if claimed is not None and gas is not None and claimed > gas:
+        with suppress(DecodeError):  # Another engine may accept what is no transaction.
+            gas = max(gas, floor_gas(decode_transaction(vector.transaction_bytes), fork))
+    return compare_given("intrinsicGas", claimed, gas)

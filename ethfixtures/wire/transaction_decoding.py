@@ -145,7 +145,7 @@ def decode_transaction(raw: bytes) -> Transaction:
     kind = transaction_type(raw)
     if kind not in _ITEM_COUNT or (len(raw) > 0 and raw[0] == LEGACY):
         raise DecodeError(f"type {kind:#04x} is unknown", [Rejection.TYPE_NOT_SUPPORTED])
-    items = _split(decode_item(raw if kind == LEGACY else raw[1:]), kind)
+    items = _split(_body(raw, kind), kind)
     reader = Reader()
     if kind == FEE_DELEGATED:
         tx = _read(reader, _split(items[0], DYNAMIC_FEE), DYNAMIC_FEE).replace(
@@ -159,6 +159,16 @@ def decode_transaction(raw: bytes) -> Transaction:
         tx = _read(reader, items, kind)
     reader.finish()
     return tx
+
+
+def _body(raw: bytes, kind: int) -> Item:
+    try:
+        return decode_item(raw if kind == LEGACY else raw[1:])
+    except DecodeError as error:
+        if kind != SET_CODE:
+            raise
+        # EEST blames the authorizations also for a byte too many or too few at the very end.
+        raise DecodeError(str(error), [*error.reasons, *_BAD_FORMAT]) from None
 
 
 def _split(body: Item, kind: int) -> list[Item]:
