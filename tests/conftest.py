@@ -3,7 +3,7 @@
 import pytest
 
 import ethfixtures
-from tests.runs import FIXTURES
+from tests.samples import FIXTURES
 
 
 @pytest.fixture(scope="session")

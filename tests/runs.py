@@ -11,12 +11,12 @@ from typing import NamedTuple
 from click.testing import CliRunner
 
 from ethfixtures.cli.main import main
+from tests.samples import own
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 WRONG_HASH = "0x" + "11" * 32
 COMMAND = [sys.executable, "-m", "ethfixtures"]
 
-_ADD = json.loads((FIXTURES / "state/add.json").read_text())["add"]
+_ADD = own("state/add", "add")
 
 
 def state_test(*forks, **claims):

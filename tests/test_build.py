@@ -9,9 +9,10 @@ from pathlib import Path
 import pytest
 
 import ethfixtures
+from tests.samples import FIXTURES
 
 PACKAGE = Path(ethfixtures.__file__).parent
-SAMPLE = Path(__file__).parents[1] / "fixtures/state/add.json"
+SAMPLE = FIXTURES / "state/add.json"
 
 
 def modules_after(statement):

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 import ethfixtures
-from tests.runs import FIXTURES, environment
+from tests.runs import environment
+from tests.samples import FIXTURES
 
 ROOT = FIXTURES.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -5,7 +5,7 @@ from attrs import evolve
 
 import ethfixtures
 from ethfixtures import Opcode, Options, Precompile
-from tests.runs import FIXTURES
+from tests.samples import FIXTURES
 
 LISBON = (
     ethfixtures.fork_named("Osaka")

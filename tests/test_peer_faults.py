@@ -10,33 +10,20 @@ from eth_keys.datatypes import PrivateKey
 from eth_utils import keccak
 
 from ethfixtures.suite.running import run
-from tests.runs import (
-    FIXTURES,
-    WRONG_HASH,
-    calling,
-    failing_test,
-    invoke,
-    run_command,
-    state_test,
-    write,
-)
+from tests.runs import WRONG_HASH, calling, failing_test, invoke, run_command, state_test, write
+from tests.samples import entry_of, own
 
 pytestmark = pytest.mark.usefixtures("here")
 
 STRANGER = "0x" + "22" * 20
 
 
-def own(file, name, fork=None):
+def cut(file, name, fork=None):
     """One of our tests; of a state test, the first case of one fork."""
-    test = json.loads((FIXTURES / f"{file}.json").read_text())[name]
+    test = own(file, name)
     if fork:
         test["post"] = {fork: test["post"][fork][:1]}
     return test
-
-
-def entry(test):
-    ((first,),) = test["post"].values()
-    return first
 
 
 def line_of(test, *flags):
@@ -60,8 +47,8 @@ def stored(test, *flags):
 
 
 def poor_sender(**claims):
-    test = own("state/frontier", "poor_sender", "Frontier")
-    entry(test).update(claims)
+    test = cut("state/frontier", "poor_sender", "Frontier")
+    entry_of(test).update(claims)
     return test
 
 
@@ -71,7 +58,7 @@ def test_the_root_is_checked_after_a_rejection():
 
 
 def test_a_published_wrong_root_is_counted_apart_from_passes():
-    right = entry(poor_sender())["hash"]
+    right = entry_of(poor_sender())["hash"]
     write("a.json", {"wrong": poor_sender(hash=WRONG_HASH), "sound": state_test()})
     Path("known.toml").write_text(
         "version = 1\n[[fails]]\npattern = '^wrong/Frontier'\nclaim = 'hash'\n"
@@ -95,7 +82,7 @@ def test_a_transaction_rejected_for_another_reason_fails():
 
 
 def test_a_block_rejected_for_another_reason_fails():
-    test = own("blockchain/invalid_blocks", "one_fault_each")
+    test = cut("blockchain/invalid_blocks", "one_fault_each")
     limit = "BlockException.INVALID_GASLIMIT"
     time = "BlockException.INVALID_BLOCK_TIMESTAMP_OLDER_THAN_PARENT"
     block = next(block for block in test["blocks"] if block["expectException"] == limit)
@@ -106,10 +93,10 @@ def test_a_block_rejected_for_another_reason_fails():
 
 
 def test_a_transaction_that_cannot_be_built_is_still_judged():
-    test = own("state/cancun", "blob_transaction", "Cancun")
+    test = cut("state/cancun", "blob_transaction", "Cancun")
     test["transaction"]["to"] = ""
-    entry(test)["expectException"] = "TransactionException.NONCE_IS_MAX"
-    del entry(test)["txbytes"]
+    entry_of(test)["expectException"] = "TransactionException.NONCE_IS_MAX"
+    del entry_of(test)["txbytes"]
     wrong = found(test)
     assert "TYPE_3_TX_CONTRACT_CREATION" in wrong["expectException"]
     assert "hash" in wrong
@@ -129,7 +116,7 @@ def test_logs_are_checked():
     ],
 )
 def test_the_final_state_and_head_are_checked(change, claim):
-    test = own("blockchain/forks", "two_blocks_London")
+    test = cut("blockchain/forks", "two_blocks_London")
     change(test, next(each["storage"] for each in test["postState"].values() if each["storage"]))
     assert any(claim in each for each in found(test))
 
@@ -141,14 +128,14 @@ def test_a_failure_is_not_exit_code_0():
 
 
 def test_running_nothing_is_no_success():
-    write("state_tests/a.json", {"chain": own("blockchain/forks", "two_blocks_Paris")})
+    write("state_tests/a.json", {"chain": cut("blockchain/forks", "two_blocks_Paris")})
     assert run_command(".", "--run", "chian").code == 1
     assert run_command(".", "--format", "state").code == 1
     assert [(x["format"], x["status"]) for x in run_command(".").lines] == [("blockchain", "pass")]
 
 
 def test_what_is_unreadable_stays_in_the_report():
-    tests = {name: own("blockchain/forks", "two_blocks_London") for name in "abc"}
+    tests = {name: cut("blockchain/forks", "two_blocks_London") for name in "abc"}
     tests["b"]["blocks"][0]["rlp"] = tests["b"]["blocks"][0]["rlp"][:100]
     Path("cut.json").write_text(write("a.json", tests).read_text()[:500])
     assert run_command(".").statuses == ["pass", "fail", "pass", "malformed"]
@@ -166,9 +153,9 @@ def test_a_known_failure_hides_neither_a_broken_case_nor_a_pass():
 def test_an_oversized_number_rejects_the_transaction_or_block_and_not_the_file():
     test = poor_sender(expectException="TransactionException.RLP_INVALID_VALUE")
     test["transaction"]["value"] = [f"0x:bigint {2**256:#x}"]
-    del entry(test)["txbytes"]
+    del entry_of(test)["txbytes"]
     assert not found(test)
-    chain = own("blockchain/withdrawals", "withdrawals")
+    chain = cut("blockchain/withdrawals", "withdrawals")
     for withdrawal in chain["blocks"][1]["rlp_decoded"]["withdrawals"]:
         withdrawal["amount"] = f"0x:bigint {withdrawal['amount']}"
     assert not found(chain)
@@ -187,7 +174,7 @@ def test_other_dialects_load_and_faults_give_their_place():
 
 
 def test_a_post_state_hash_is_checked_with_or_without_the_state():
-    test = own("blockchain/forks", "two_blocks_London")
+    test = cut("blockchain/forks", "two_blocks_London")
     root = test["blocks"][-1]["blockHeader"]["stateRoot"]
     hashed = {key: value for key, value in test.items() if key != "postState"}
     for variant in (test, hashed):
@@ -201,7 +188,7 @@ def test_a_post_state_hash_is_checked_with_or_without_the_state():
 def test_the_sender_comes_from_whichever_field_has_it(absent):
     test = state_test()
     for key in absent:
-        (entry(test) if key == "txbytes" else test["transaction"]).pop(key)
+        (entry_of(test) if key == "txbytes" else test["transaction"]).pop(key)
     assert not found(test)
 
 
@@ -214,7 +201,7 @@ def test_a_sender_that_did_not_sign_is_flagged():
 def test_txbytes_are_what_is_executed():
     assert "RLP" in found(state_test(txbytes="0xdeadbeef"))["expectException"]
     test = state_test()
-    fields = rlp.decode(bytes.fromhex(entry(test)["txbytes"][2:]))[:6]
+    fields = rlp.decode(bytes.fromhex(entry_of(test)["txbytes"][2:]))[:6]
     key = PrivateKey(bytes.fromhex(test["transaction"]["secretKey"][2:]))
     signature = key.sign_msg_hash(keccak(rlp.encode([*fields, 2, 0, 0])))
     for_chain_2 = rlp.encode([*fields, 35 + 2 * 2 + signature.v, signature.r, signature.s])
@@ -225,9 +212,9 @@ def test_txbytes_are_what_is_executed():
     ("name", "reason"), [("highest_nonce", "NONCE_IS_MAX"), ("sender_with_code", "SENDER_NOT_EOA")]
 )
 def test_validity_rules_are_those_of_a_node(name, reason):
-    test = own("state/london", name, "London")
+    test = cut("state/london", name, "London")
     assert not found(test)
-    del entry(test)["expectException"]
+    del entry_of(test)["expectException"]
     assert reason in found(test)["expectException"]
 
 
@@ -239,9 +226,9 @@ def test_no_fork_stands_in_for_another():
     write("a.json", {"a": test})
     outcome = run_command(".")
     assert (outcome.code, outcome.statuses) == (1, ["unsupported", "pass", "pass"])
-    metered = own("state/constantinople", "storage_metering", "Constantinople")
+    metered = cut("state/constantinople", "storage_metering", "Constantinople")
     assert not found(metered)
-    assert found(metered | {"post": {"ConstantinopleFix": [entry(metered)]}})
+    assert found(metered | {"post": {"ConstantinopleFix": [entry_of(metered)]}})
 
 
 def test_the_fork_filter_looks_at_the_case_and_not_at_names():
@@ -250,11 +237,11 @@ def test_the_fork_filter_looks_at_the_case_and_not_at_names():
 
 
 def test_the_fixtures_config_and_transitions_are_honoured():
-    test = own("state/cancun", "blob_transaction", "Cancun")
+    test = cut("state/cancun", "blob_transaction", "Cancun")
     assert not found(test)
     test["config"]["blobSchedule"]["Cancun"].update(target="0x01", max="0x01")
     assert "BLOB" in found(test)["expectException"]
-    chain = own("blockchain/transitions", "bpo")
+    chain = cut("blockchain/transitions", "bpo")
     assert not found(chain)
     assert found(json.loads(json.dumps(chain).replace("OsakaToBPO1AtTime15k", "Osaka")))
 
@@ -280,7 +267,7 @@ def test_memory_does_not_hold_files_or_results():
 
 def test_namesakes_get_ids_of_their_own():
     for folder in "abc":
-        write(f"{folder}/same.json", {"same": own("state/frontier", "transfer")})
+        write(f"{folder}/same.json", {"same": cut("state/frontier", "transfer")})
     ids = run_command(".").ids
     assert len(set(ids)) == len(ids) > 6
     assert ids == sorted(invoke("list", ".").stdout.splitlines())
@@ -312,7 +299,7 @@ def test_creation_over_bare_storage_is_a_switch():
 
 
 def test_original_storage_values_are_reset_for_each_transaction():
-    test = own("blockchain/forks", "same_slot_twice")
+    test = cut("blockchain/forks", "same_slot_twice")
     assert (test["network"], len(test["blocks"][-1]["transactions"])) == ("Istanbul", 2)
     assert not found(test)
 
@@ -322,7 +309,7 @@ def test_original_storage_values_are_reset_for_each_transaction():
     [(0, "errorCode", "-38005"), (2, "validationError", "BlockException.INVALID_STATE_ROOT")],
 )
 def test_engine_fixtures_are_verified_in_process(index, key, value):
-    test = own("engine/payloads", "prague")
+    test = cut("engine/payloads", "prague")
     assert not found(test)
     test["engineNewPayloads"][index][key] = value
     assert list(found(test)) == [f"engineNewPayloads[{index}].{key}"]

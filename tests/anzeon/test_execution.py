@@ -14,8 +14,8 @@ from ethfixtures.verifiers.state_transaction import described_transaction
 from ethfixtures.wire.receipt import Receipt, encode_receipt
 from ethfixtures.wire.signing import sign_transaction
 from ethfixtures.wire.transaction import encode_transaction
-from tests.forks.support import execute, loaded, own, renamed, results, statuses
-from tests.runs import FIXTURES
+from tests.forks.support import execute, renamed
+from tests.samples import FIXTURES, loaded, own, results, statuses
 
 STATE_FILES = sorted((FIXTURES / "anzeon/state").glob("*.json"))
 FILES = [*STATE_FILES, FIXTURES / "anzeon/transaction.json"]

@@ -10,7 +10,8 @@ from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.engines.chains import Import
 from ethfixtures.evm.tracing import Exit
 from ethfixtures.wire.block import decode_block, encode_block
-from tests.chain.support import FIXTURES, claims, read, result_of, unnoticed_changes
+from tests.chain.support import unnoticed_changes
+from tests.samples import FIXTURES, claims, own, result_of
 
 # Inputs that these chains do not depend on, and the filler's count of a rejected block.
 INERT = re.compile(r"^/config/(blobSchedule|chainid)|rlp_decoded/blocknumber")
@@ -38,7 +39,7 @@ def test_own_fixtures_pass_under_every_storage_variant(folder):
     ],
 )
 def test_every_claim_is_checked(file, name):
-    test = read(f"blockchain/{file}", name)
+    test = own(f"blockchain/{file}", name)
     if name == "uncles":
         del test["blocks"][3:8]
         for block in test["blocks"]:
@@ -48,12 +49,12 @@ def test_every_claim_is_checked(file, name):
 
 @pytest.fixture
 def faulty():
-    return read("blockchain/invalid_blocks", "one_fault_each")
+    return own("blockchain/invalid_blocks", "one_fault_each")
 
 
 @pytest.fixture
 def simple():
-    return read("blockchain/forks", "two_blocks_London")
+    return own("blockchain/forks", "two_blocks_London")
 
 
 def test_a_block_rejected_for_another_reason_fails(faulty):
@@ -133,7 +134,7 @@ def test_the_genesis_must_suit_the_network(simple):
 
 
 def test_the_config_gives_the_chain_id_and_the_blob_schedule():
-    test = read("blockchain/blobs", "blobs_Cancun")
+    test = own("blockchain/blobs", "blobs_Cancun")
     other_chain = test | {"config": test["config"] | {"chainid": "0x02"}}
     assert "INVALID_CHAINID" in result_of(other_chain).reason
     test["config"]["blobSchedule"]["Cancun"]["max"] = "0x05"
@@ -152,7 +153,7 @@ def test_an_own_fork_sets_the_rules(simple):
 def test_a_tracer_sees_the_transactions_and_no_system_call():
     events = []
     tracer = SimpleNamespace(wants_memory=False, record=events.append)
-    assert result_of(read("blockchain/requests", "requests"), tracer=tracer).status == "pass"
+    assert result_of(own("blockchain/requests", "requests"), tracer=tracer).status == "pass"
     assert sum(isinstance(each, Exit) and each.depth == 1 for each in events) == 5
 
 

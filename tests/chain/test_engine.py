@@ -5,19 +5,12 @@ import shutil
 import pytest
 
 import ethfixtures
-from tests.chain.support import (
-    FIXTURES,
-    another,
-    claims,
-    leaves,
-    read,
-    result_of,
-    unnoticed_changes,
-)
+from tests.chain.support import another, unnoticed_changes
+from tests.samples import FIXTURES, claims, leaves, own, result_of
 
 
 def valid_only(name):
-    test = read("engine/payloads", name)
+    test = own("engine/payloads", name)
     calls = test["engineNewPayloads"]
     calls[:] = [each for each in calls if not each.keys() & {"validationError", "errorCode"}]
     return test
@@ -33,11 +26,11 @@ def test_every_claim_about_valid_payloads_is_checked(name):
 def test_every_expected_error_is_checked(name):
     # An invalid payload stays invalid when it is changed, and no fork choice follows it.
     inert = re.compile("^(?!.*(validationError|errorCode))")
-    assert unnoticed_changes(read("engine/payloads", name), inert) == []
+    assert unnoticed_changes(own("engine/payloads", name), inert) == []
 
 
 def test_an_error_code_must_be_expected_and_must_happen():
-    test = read("engine/payloads", "prague")
+    test = own("engine/payloads", "prague")
     del test["engineNewPayloads"][1]["errorCode"]
     test["engineNewPayloads"][2]["errorCode"] = "-32602"
     assert claims(test) == [f"engineNewPayloads[{index}].errorCode" for index in (1, 2)]
@@ -98,7 +91,7 @@ def test_version_two_also_serves_paris():
 
 
 def test_a_shared_genesis_needs_its_folder():
-    result = result_of(read("engine/shared_genesis", "account_created"))
+    result = result_of(own("engine/shared_genesis", "account_created"))
     assert result.status == "unsupported"
     assert "pre_alloc/" in result.reason
 
@@ -111,7 +104,7 @@ def test_every_claim_of_a_difference_is_checked(tmp_path):
         [fixture] = ethfixtures.load(tmp_path / "test.json")
         return ethfixtures.verify(fixture)[0].status
 
-    test = read("engine/shared_genesis", "account_deleted")
+    test = own("engine/shared_genesis", "account_deleted")
     changes = test["postStateDiff"]
     assert status(test) == "pass"
     assert None in changes.values()

@@ -6,14 +6,15 @@ import re
 import pytest
 
 from ethfixtures import Config
-from tests.chain.support import claims, read, result_of, unnoticed_changes
+from tests.chain.support import unnoticed_changes
+from tests.samples import claims, own, result_of
 
 NOTHING = re.compile("(?!)")
 
 
 @pytest.fixture
 def flat():
-    return read("difficulty/adjustment", "adjustment")["Byzantium"]["9s_1_uncles"]
+    return own("difficulty/adjustment", "adjustment")["Byzantium"]["9s_1_uncles"]
 
 
 def test_a_wrong_difficulty_fails(flat):
@@ -35,7 +36,7 @@ def test_a_bomb_too_big_to_compute_is_refused(flat):
 
 
 def test_every_value_of_a_genesis_is_checked():
-    assert unnoticed_changes(read("genesis/genesis", "code_and_storage"), NOTHING) == []
+    assert unnoticed_changes(own("genesis/genesis", "code_and_storage"), NOTHING) == []
 
 
 def test_every_value_of_the_mainnet_genesis_is_checked(corpus):
@@ -44,7 +45,7 @@ def test_every_value_of_the_mainnet_genesis_is_checked(corpus):
 
 
 def test_a_genesis_from_balances():
-    genesis = read("blockchain/uncles", "uncles")
+    genesis = own("blockchain/uncles", "uncles")
     balances = {address: int(each["balance"], 16) for address, each in genesis["pre"].items()}
     test = {"inputs": balances, "result": genesis["genesisRLP"]}
     assert result_of(test).status == "pass"

@@ -9,7 +9,6 @@ import junitparser
 import pytest
 
 import ethfixtures
-from tests.chain.support import read
 from tests.runs import (
     WRONG_HASH,
     calling,
@@ -20,6 +19,7 @@ from tests.runs import (
     state_test,
     write,
 )
+from tests.samples import own
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -79,7 +79,7 @@ def test_above_the_gas_limit_the_command_given_prints_the_trace():
 
 
 def test_a_block_gets_the_trace_of_the_transaction_at_fault():
-    test = read("blockchain/forks", "same_slot_twice")
+    test = own("blockchain/forks", "same_slot_twice")
     test["blocks"][0]["receipts"][1]["cumulativeGasUsed"] = "0x01"
     diagnosis = run_command(write("a.json", {"a": test})).lines[0]["diagnosis"]
     assert (diagnosis["block"], diagnosis["transaction"], len(diagnosis["trace"])) == (0, 1, 5)
@@ -127,9 +127,9 @@ def test_a_client_gives_the_trace_and_changes_of_a_state_case_and_the_trace_of_a
         "from ethfixtures.cli.evm import main\nmain()\n"
     )
     client.chmod(0o755)
-    chain = read("blockchain/forks", "same_slot_twice") | {"lastblockhash": WRONG_HASH}
+    chain = own("blockchain/forks", "same_slot_twice") | {"lastblockhash": WRONG_HASH}
     write("a.json", {"a": storing(), "b": chain})
     state, blocks = (line["diagnosis"] for line in run_command("a.json", "--engine", client).lines)
-    own = run_command("a.json").lines[0]["diagnosis"]
-    assert (state["trace"], state["changes"]) == (own["trace"], own["changes"])
+    built_in = run_command("a.json").lines[0]["diagnosis"]
+    assert (state["trace"], state["changes"]) == (built_in["trace"], built_in["changes"])
     assert blocks["transaction"] is None and len(follow(blocks["trace_command"])) == 10

@@ -9,8 +9,8 @@ import pytest
 from click.testing import CliRunner
 
 from ethfixtures.cli.evm import main
-from tests.chain.support import read
-from tests.runs import FIXTURES, WRONG_HASH, environment, failing_test, python, state_test, write
+from tests.runs import WRONG_HASH, environment, failing_test, python, state_test, write
+from tests.samples import FIXTURES, own
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -30,7 +30,7 @@ def results(*arguments):
 
 
 def chain(**claims):
-    return read("blockchain/forks", "two_blocks_Paris") | claims
+    return own("blockchain/forks", "two_blocks_Paris") | claims
 
 
 def test_a_result_has_geths_keys_in_order_and_the_root_is_also_on_standard_error():

@@ -8,27 +8,7 @@ from pathlib import Path
 
 import pytest
 
-import ethfixtures
-from tests.runs import FIXTURES, environment
-
-
-def fixture_of(test):
-    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
-    return fixture
-
-
-def own(file, name):
-    """The JSON of one of our fixtures."""
-    return json.loads((FIXTURES / file).read_text())[name]
-
-
-def result_of(test, engine, **options):
-    [result] = ethfixtures.verify(fixture_of(test), engine=engine, **options)
-    return result
-
-
-def claims(result):
-    return [mismatch.claim for mismatch in result.mismatches]
+from tests.runs import environment
 
 
 def shell_program(path, body):

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import ethfixtures
-from tests.engines.support import answering, own, result_of, scripted, shell_program
+from tests.engines.support import answering, scripted, shell_program
 from tests.runs import COMMAND, environment, run_command, state_test, write
+from tests.samples import own, result_of
 
 CLAIMS = state_test()["post"]["Cancun"][0]
 LOGS = f"post state logs hash mismatch: got {CLAIMS['logs'][2:]}, want {'0' * 64}"
@@ -38,7 +39,7 @@ HANG = "sleep 600 & echo $$ $! > pids.new; mv pids.new pids; wait"
     ],
 )
 def test_an_answer_that_proves_nothing_is_an_error(tmp_path, reaction, cause):
-    result = result_of(state_test(expectException="any"), scripted(tmp_path, reaction))
+    result = result_of(state_test(expectException="any"), engine=scripted(tmp_path, reaction))
     assert result.status == "error"
     assert cause in result.reason
 
@@ -46,7 +47,7 @@ def test_an_answer_that_proves_nothing_is_an_error(tmp_path, reaction, cause):
 def test_one_process_serves_every_case_until_it_dies(here):
     reaction = f"echo $$ >> pids; [ $(wc -l < pids) = 3 ] && exit 1; {answering(TRUE)}"
     client = scripted(here, reaction)
-    statuses = [result_of(state_test(), client).status for _ in range(4)]
+    statuses = [result_of(state_test(), engine=client).status for _ in range(4)]
     assert statuses == ["pass", "pass", "error", "pass"]
     first, second, third, fourth = Path("pids").read_text().split()
     assert first == second == third != fourth
@@ -54,12 +55,14 @@ def test_one_process_serves_every_case_until_it_dies(here):
 
 def test_a_fork_that_the_client_lacks_is_unsupported(tmp_path):
     refusal = {"pass": False, "error": 'unexpected error: unsupported fork "Cancun"'}
-    result = result_of(state_test(expectException="any"), scripted(tmp_path, answering(refusal)))
+    result = result_of(
+        state_test(expectException="any"), engine=scripted(tmp_path, answering(refusal))
+    )
     assert (result.status, result.reason) == ("unsupported", "the client has no fork Cancun")
 
 
 def test_a_wrong_state_is_a_failure_even_with_no_dump(tmp_path):
-    result = result_of(state_test(state={}), scripted(tmp_path, answering(TRUE)))
+    result = result_of(state_test(state={}), engine=scripted(tmp_path, answering(TRUE)))
     assert result.status == "fail"
     assert "no state for --dump" in result.reason
 
@@ -69,14 +72,14 @@ def test_a_wrong_state_is_a_failure_even_with_no_dump(tmp_path):
     [({"pass": True}, "error"), ({"pass": True, "stateRoot": CLAIMS["hash"]}, "fail")],
 )
 def test_a_chain_needs_the_right_root_besides_a_pass(tmp_path, answer, status):
-    test = own("blockchain/uncles.json", "uncles")
-    assert result_of(test, scripted(tmp_path, answering(answer))).status == status
+    test = own("blockchain/uncles", "uncles")
+    assert result_of(test, engine=scripted(tmp_path, answering(answer))).status == status
 
 
 def test_an_older_client_s_exit_code_is_not_enough(tmp_path):
     body = '[ "$2" = --dump ] && echo "flag provided but not defined: -dump" >&2; exit 0'
-    test = own("blockchain/uncles.json", "uncles")
-    assert result_of(test, shell_program(tmp_path / "client", body)).status == "error"
+    test = own("blockchain/uncles", "uncles")
+    assert result_of(test, engine=shell_program(tmp_path / "client", body)).status == "error"
 
 
 def eventually(condition):
@@ -94,7 +97,9 @@ def have_ended():
 
 
 def test_silence_is_an_error_in_the_library(here):
-    result = result_of(state_test(), ethfixtures.ClientEngine(scripted(here, HANG), timeout=1))
+    result = result_of(
+        state_test(), engine=ethfixtures.ClientEngine(scripted(here, HANG), timeout=1)
+    )
     assert (result.status, result.reason) == (
         "error",
         "ClientError: the client said nothing for 1 s",

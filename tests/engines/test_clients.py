@@ -8,8 +8,9 @@ from attrs import evolve
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
-from tests.engines.support import claims, fixture_of, our_evm, own, real_client, result_of
-from tests.runs import FIXTURES, WRONG_HASH, calling, invoke, run_command, state_test, write
+from tests.engines.support import our_evm, real_client
+from tests.runs import WRONG_HASH, calling, invoke, run_command, state_test, write
+from tests.samples import FIXTURES, loaded, own, result_of, wrong_claims
 
 
 @pytest.fixture(scope="module", params=["ours", "ETHFIXTURES_GETH", "ETHFIXTURES_STABLENET"])
@@ -24,14 +25,14 @@ def client(request, tmp_path_factory):
 
 
 def chain():
-    return own("blockchain/uncles.json", "uncles")
+    return own("blockchain/uncles", "uncles")
 
 
 def test_each_case_gets_its_own_verdict(client):
     test = state_test("Berlin", "Paris")
     good = test["post"]["Berlin"][0]
     test["post"]["Berlin"] = [good, good | {"logs": WRONG_HASH}, good]
-    results = ethfixtures.verify(fixture_of(test), engine=client)
+    results = ethfixtures.verify(loaded(test), engine=client)
     assert [each.status for each in results] == ["pass", "fail", "pass", "pass"]
 
 
@@ -47,20 +48,20 @@ def test_each_case_gets_its_own_verdict(client):
     ],
 )
 def test_a_wrong_claim_fails_alone(client, change, claim):
-    assert claims(result_of(state_test("London", **change), client)) == [claim]
+    assert wrong_claims(result_of(state_test("London", **change), engine=client)) == [claim]
 
 
 def test_a_wrong_account_is_named_though_clients_never_read_it(client):
     test = state_test("London")
     address = test["transaction"]["to"]
     test["post"]["London"][0]["state"][address]["nonce"] = "0x09"
-    assert claims(result_of(test, client)) == [f"state[{address}].nonce"]
+    assert wrong_claims(result_of(test, engine=client)) == [f"state[{address}].nonce"]
 
 
 def test_a_rejection_is_told_from_an_execution(client):
     test = calling("0x00")
     test["transaction"]["nonce"] = "0x05"
-    fixture = fixture_of(test)
+    fixture = loaded(test)
     [subtest] = fixture.subtests()
     execution = ethfixtures.execute_state(fixture, subtest, engine=client)
     assert execution.rejected
@@ -68,7 +69,7 @@ def test_a_rejection_is_told_from_an_execution(client):
 
 
 def test_executing_gives_root_logs_accounts_and_trace(client):
-    fixture = fixture_of(calling("0x602a60005260206000a0602a600155"))  # A log, and a slot.
+    fixture = loaded(calling("0x602a60005260206000a0602a600155"))  # A log, and a slot.
     [subtest] = fixture.subtests()
     tracers = TraceCollector(wants_memory=True), TraceCollector(wants_memory=True)
     ours = ethfixtures.execute_state(fixture, subtest, tracer=tracers[0])
@@ -81,26 +82,26 @@ def test_executing_gives_root_logs_accounts_and_trace(client):
 
 
 def test_a_chain_with_invalid_blocks_passes(client):
-    assert result_of(chain(), client).status == "pass"
+    assert result_of(chain(), engine=client).status == "pass"
 
 
 def test_a_valid_block_that_is_called_invalid_fails(client):
     test = chain()
     valid = next(block for block in test["blocks"] if "blockHeader" in block)
     test["blocks"] = [{"rlp": valid["rlp"]}]
-    assert claims(result_of(test, client)) == ["blocktest"]
+    assert wrong_claims(result_of(test, engine=client)) == ["blocktest"]
 
 
 @pytest.mark.parametrize("claim", ["postStateHash", "genesisRLP"])
 def test_claims_about_a_chain_that_clients_skip_are_checked(client, claim):
-    assert claims(result_of(chain() | {claim: WRONG_HASH}, client)) == [claim]
+    assert wrong_claims(result_of(chain() | {claim: WRONG_HASH}, engine=client)) == [claim]
 
 
 def test_receipts_are_held_to_their_root(client):
-    test = own("blockchain/forks.json", "two_blocks_London")
-    assert result_of(test, client).status == "pass"
+    test = own("blockchain/forks", "two_blocks_London")
+    assert result_of(test, engine=client).status == "pass"
     test["blocks"][0]["receipts"][0]["cumulativeGasUsed"] = "0x01"
-    assert claims(result_of(test, client))[0].endswith("receipts (their root)")
+    assert wrong_claims(result_of(test, engine=client))[0].endswith("receipts (their root)")
 
 
 def test_a_chain_is_traced_whole_or_not_at_all(client):
@@ -114,8 +115,8 @@ def test_a_chain_is_traced_whole_or_not_at_all(client):
 def test_what_cannot_be_put_to_a_client_is_unsupported(client):
     altered = evolve(ethfixtures.fork_named("Cancun"), max_call_depth=5)
     results = [
-        result_of(state_test(), client, forks=[altered]),
-        result_of(state_test(), client, schemes="path/snap"),
+        result_of(state_test(), engine=client, forks=[altered]),
+        result_of(state_test(), engine=client, schemes="path/snap"),
         *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "rlp")), engine=client),
         *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "transaction")), engine=client),
     ]
@@ -123,9 +124,9 @@ def test_what_cannot_be_put_to_a_client_is_unsupported(client):
 
 
 def test_a_client_in_use_can_be_sent_to_workers(client, here):
-    assert result_of(state_test(), client).status == "pass"
-    assert result_of(state_test(), pickle.loads(pickle.dumps(client))).status == "pass"
+    assert result_of(state_test(), engine=client).status == "pass"
+    assert result_of(state_test(), engine=pickle.loads(pickle.dumps(client))).status == "pass"
     write("a.json", {"good": state_test(), "bad": state_test(hash=WRONG_HASH)})
     outcome = run_command("a.json", "--engine", client.name)
     assert (outcome.code, outcome.statuses) == (1, ["pass", "fail"])
-    assert result_of(state_test(), client).status == "pass"
+    assert result_of(state_test(), engine=client).status == "pass"

@@ -10,8 +10,9 @@ from attrs import evolve
 import ethfixtures
 from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.evm.tracing import Step
-from tests.engines.support import fixture_of, our_evm, own
+from tests.engines.support import our_evm
 from tests.runs import calling, invoke, state_test, write
+from tests.samples import loaded, own
 
 STEP = Step(
     pc=0, opcode=0x5B, gas=9, gas_cost=1, stack=(), memory_size=0, memory=b"", return_data=b"",
@@ -33,7 +34,7 @@ class Scripted(ethfixtures.Engine):
 
 def parting(left, right, **options):
     engines = {"left": Scripted(lambda: left), "right": Scripted(lambda: right)}
-    return ethfixtures.diff(fixture_of(state_test()), **engines, **options).parting
+    return ethfixtures.diff(loaded(state_test()), **engines, **options).parting
 
 
 def test_a_wrong_gas_price_in_a_copy_of_the_engine_is_located(here):
@@ -67,7 +68,7 @@ def test_chains_are_compared_step_by_step():
                 genesis, accounts, evolve(settings, schedule=schedule), scheme
             )
 
-    fixture = fixture_of(own("blockchain/forks.json", "two_blocks_London"))
+    fixture = loaded(own("blockchain/forks", "two_blocks_London"))
     assert not ethfixtures.diff(fixture, right="built-in")
     difference = ethfixtures.diff(fixture, right=Dearer())
     assert (difference.parting.left.opcode, difference.parting.fields) == (0x60, ("gasCost",))
@@ -95,7 +96,7 @@ def test_a_long_trace_is_not_kept():
         yield last
 
     left, right = Scripted(lambda: steps(STEP)), Scripted(lambda: steps(evolve(STEP, pc=1)))
-    fixture, diff = fixture_of(state_test()), ethfixtures.diff
+    fixture, diff = loaded(state_test()), ethfixtures.diff
     diff(fixture, right="built-in")  # Imports.
     tracemalloc.start()
     found = diff(fixture, left=left, right=right).parting

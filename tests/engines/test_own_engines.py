@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import ethfixtures
-from tests.engines.support import result_of
-from tests.runs import FIXTURES, invoke, python, state_test, write
+from tests.runs import invoke, python, state_test, write
+from tests.samples import FIXTURES, result_of
 
 DOCS = (FIXTURES.parent / "docs/engines.md").read_text()
 EXAMPLE = next(
@@ -28,7 +28,7 @@ def test_an_engine_is_asked_even_about_bytes_that_do_not_decode():
         def execute(self, case):
             return ethfixtures.Execution(world=ethfixtures.world_of(case.pre))
 
-    result = result_of(state_test(txbytes="0xdeadbeef", expectException="any"), Credulous())
+    result = result_of(state_test(txbytes="0xdeadbeef", expectException="any"), engine=Credulous())
     assert ethfixtures.Mismatch("expectException", "any", "no rejection") in result.mismatches
 
 

@@ -6,8 +6,8 @@ import pytest
 from attrs import evolve
 
 import ethfixtures
-from tests.engines.support import claims, fixture_of, own, result_of
-from tests.runs import FIXTURES, WRONG_HASH, calling, python, state_test, write
+from tests.runs import WRONG_HASH, calling, python, state_test, write
+from tests.samples import FIXTURES, loaded, own, result_of, wrong_claims
 
 RECURSE = "0x" + "5f" * 5 + "305af1" + "5f546001015f55"  # Call itself, then count in slot 0.
 
@@ -34,33 +34,33 @@ def test_our_fixtures_pass(file):
 
 @pytest.mark.parametrize("claim", ["hash", "logs"])
 def test_a_wrong_claim_fails(claim):
-    assert claims(result_of(state_test(**{claim: WRONG_HASH}), "py-evm")) == [claim]
+    assert wrong_claims(result_of(state_test(**{claim: WRONG_HASH}), engine="py-evm")) == [claim]
 
 
 def test_a_wrong_slot_after_a_chain_is_named():
-    test = own("blockchain/withdrawals.json", "withdrawals")
+    test = own("blockchain/withdrawals", "withdrawals")
     address = next(iter(test["postState"]))
     test["postState"][address]["storage"]["0x77"] = "0x01"
-    assert claims(result_of(test, "py-evm")) == [f"postState[{address}].storage[0x77]"]
+    assert wrong_claims(result_of(test, engine="py-evm")) == [f"postState[{address}].storage[0x77]"]
 
 
 def test_a_sender_needs_no_key():
     test = state_test()
     del test["transaction"]["secretKey"], test["post"]["Cancun"][0]["txbytes"]
-    assert result_of(test, "py-evm").status == "pass"
+    assert result_of(test, engine="py-evm").status == "pass"
 
 
 def test_its_modexp_fault_is_not_patched_over():
     sizes = "00" * 64 + "00" * 31 + "01"  # No base, no exponent, and a modulus of one byte.
     test = calling("0x365f5f3760015f365f5f60055af15f515f55", data=f"0x{sizes}07")
-    difference = ethfixtures.diff(fixture_of(test), right="py-evm")
+    difference = ethfixtures.diff(loaded(test), right="py-evm")
     slot = f"state[{test['transaction']['to']}].storage[0x0]"
     assert ethfixtures.Mismatch(slot, hex(1 << 248), "0x0") in difference.mismatches
     assert (difference.parting, difference.steps) == (None, None)
 
 
 def test_its_crash_on_a_repeated_uncle_is_no_rejection():
-    result = result_of(own("blockchain/uncles.json", "uncles"), "py-evm")
+    result = result_of(own("blockchain/uncles", "uncles"), engine="py-evm")
     assert (result.status, result.reason[:9]) == ("error", "TypeError")
 
 
@@ -68,13 +68,14 @@ def test_what_it_cannot_do_is_unsupported():
     altered = evolve(ethfixtures.fork_named("Cancun"), max_call_depth=5)
     blobs = {"Cancun": {"target": "0x1", "max": "0x2", "baseFeeUpdateFraction": "0x3"}}
     results = [
-        result_of(state_test("Osaka"), "py-evm"),
+        result_of(state_test("Osaka"), engine="py-evm"),
         result_of(
-            state_test() | {"post": {"Berlin+3855": state_test()["post"]["Cancun"]}}, "py-evm"
+            state_test() | {"post": {"Berlin+3855": state_test()["post"]["Cancun"]}},
+            engine="py-evm",
         ),
-        result_of(state_test(), "py-evm", forks=[altered]),
-        result_of(state_test() | {"config": {"blobSchedule": blobs}}, "py-evm"),
-        result_of(state_test(), "py-evm", schemes="hash/snap"),
+        result_of(state_test(), engine="py-evm", forks=[altered]),
+        result_of(state_test() | {"config": {"blobSchedule": blobs}}, engine="py-evm"),
+        result_of(state_test(), engine="py-evm", schemes="hash/snap"),
         *ethfixtures.verify(
             next(ethfixtures.load(FIXTURES / "engine/payloads.json")), engine="py-evm"
         ),

@@ -9,8 +9,8 @@ import pytest
 
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector, TraceFormat, TraceWriter, trace_line
-from tests.chain.support import claims, read
 from tests.runs import calling, write
+from tests.samples import claims, own
 
 CASES = json.loads(Path(__file__).with_name("geth_traces.json").read_text())["cases"]
 EVERYTHING = TraceFormat(memory=True, return_data=True)
@@ -67,7 +67,7 @@ def test_the_stored_lines_are_what_geth_prints(tmp_path):
 
 
 def test_a_block_that_is_invalid_before_it_runs_is_not_traced():
-    test = read("blockchain/forks", "same_slot_twice")
+    test = own("blockchain/forks", "same_slot_twice")
     [block] = test["blocks"]
     root = block["blockHeader"]["transactionsTrie"][2:]
     test["blocks"] = [{"rlp": block["rlp"].replace(root, "11" * 32)}]

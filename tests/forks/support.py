@@ -1,26 +1,8 @@
 """Running a piece of code, or one of our fixtures, under a fork of the test's choosing."""
 
-import json
-
 import ethfixtures
-from tests.runs import FIXTURES, calling
-
-
-def own(file, name):
-    return json.loads((FIXTURES / f"{file}.json").read_text())[name]
-
-
-def loaded(test):
-    (fixture,) = ethfixtures.loads(json.dumps({"test": test}))
-    return fixture
-
-
-def results(test, **options):
-    return ethfixtures.verify(loaded(test), **options)
-
-
-def statuses(test, **options):
-    return {result.status for result in results(test, **options)}
+from tests.runs import calling
+from tests.samples import loaded
 
 
 def renamed(test, old, new):

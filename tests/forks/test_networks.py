@@ -7,8 +7,9 @@ import pytest
 
 from ethfixtures.forks.network_file import load_network
 from ethfixtures.forks.standalone import latest_fork
-from tests.forks.support import execute, own, renamed, results, statuses
+from tests.forks.support import execute, renamed
 from tests.runs import run_command, state_test, write
+from tests.samples import own, results, statuses
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -7,8 +7,9 @@ import pytest
 from ethfixtures import Config
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.eips import EIPS
-from tests.forks.support import execute, gas_of, own, renamed, results, statuses
-from tests.runs import FIXTURES, state_test
+from tests.forks.support import execute, gas_of, renamed
+from tests.runs import state_test
+from tests.samples import FIXTURES, own, results, statuses
 
 SLOAD, BALANCE, SSTORE = "600054", "60ff31", "6001600555"
 PUSH = 3

@@ -10,8 +10,9 @@ from ethfixtures import Opcode, Options, Precompile, fork_named
 from ethfixtures.evm.precompiles.routines import ROUTINES
 from ethfixtures.forks import opcodes, precompiles
 from ethfixtures.forks.names import FORKS
-from tests.forks.support import execute, gas_of, own, renamed, results, statuses
+from tests.forks.support import execute, gas_of, renamed
 from tests.runs import run_command, state_test, write
+from tests.samples import own, results, statuses
 from tests.suite.test_plugin import outcomes, pytest_run
 
 OURS = fork_named("Cancun").derive("Ours")

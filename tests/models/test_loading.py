@@ -9,8 +9,9 @@ import pytest
 from ethfixtures.suite.inputs.loading import load, load_source
 from ethfixtures.suite.inputs.sources import Limits, find_sources, with_content
 from tests.models.samples import state
+from tests.samples import FIXTURES
 
-ENGINE = Path(__file__).parents[2] / "fixtures/engine"
+ENGINE = FIXTURES / "engine"
 FORMATS = ["gztar", "xztar", "zip", "tar"]
 
 

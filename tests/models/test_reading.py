@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -12,8 +11,8 @@ from ethfixtures.models.reading import read_fixtures
 from ethfixtures.models.state import Subtest
 from ethfixtures.models.text import loads
 from tests.models.samples import ROOT, SENDER, load_one, state
+from tests.samples import FIXTURES
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
 TEXT = json.dumps({"sample": state()}, indent=1)
 GOOD = json.dumps(state())
 

@@ -1,15 +1,14 @@
 """Damage to what a variant stores reaches the verdict of a state test."""
 
-from pathlib import Path
-
 import pytest
 
 import ethfixtures
 from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.state.scheme import Scheme
+from tests.samples import FIXTURES
 from tests.state.reference import altered
 
-FIXTURE = Path(__file__).parents[2] / "fixtures" / "state" / "add.json"
+FIXTURE = FIXTURES / "state" / "add.json"
 
 
 class DamagingEngine(BuiltInEngine):

@@ -13,7 +13,8 @@ import ethfixtures
 from ethfixtures import Rejection
 from ethfixtures.cli.main import main
 from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
-from tests.runs import FIXTURES, WRONG_HASH, state_test
+from tests.runs import WRONG_HASH, state_test
+from tests.samples import FIXTURES
 from tests.strategies.support import Spendthrift
 
 ADD = next(ethfixtures.load(FIXTURES / "state/add.json"))

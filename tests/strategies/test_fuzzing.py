@@ -13,7 +13,7 @@ from ethfixtures.chain.header import misplaced_fields
 from ethfixtures.cli.main import main
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.strategies.assembly import assemble, disassemble, push, repeated, skipping, unless
-from tests.runs import FIXTURES
+from tests.samples import FIXTURES
 from tests.strategies.support import Crashing, Faithful, Unwilling
 
 SUPPORT = "tests.strategies.support"

@@ -1,21 +1,20 @@
 """What `bench` counts, and what it refuses to time. No test depends on the clock."""
 
-import json
-
 import pytest
 from attrs import evolve
 
 import ethfixtures
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.bench.timing import Timing, dump_timings, load_timings
-from tests.runs import FIXTURES, calling, failing_test, invoke, state_test, write
+from tests.runs import calling, failing_test, invoke, state_test, write
+from tests.samples import FIXTURES, loaded
 
 pytestmark = pytest.mark.usefixtures("here")
 
 
 def settled(test):
     """The test with the claims that running it gives, since only its gas matters here."""
-    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
+    fixture = loaded(test)
     root = ethfixtures.execute_state(fixture, fixture.subtests()[0]).world.root
     [entry] = test["post"]["Cancun"]
     entry["hash"] = f"0x{root.hex()}"

@@ -23,7 +23,6 @@ from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.suite.workers.worker import PAGE, mark
 from ethfixtures.verifiers.options import Options
 from tests.runs import (
-    FIXTURES,
     calling,
     endless_test,
     environment,
@@ -34,6 +33,7 @@ from tests.runs import (
     statuses,
     write,
 )
+from tests.samples import FIXTURES
 
 pytestmark = pytest.mark.usefixtures("here")
 

@@ -1,7 +1,5 @@
 """Faults are planted by running a right fixture under a fork with one wrong rule."""
 
-import json
-
 import pytest
 from attrs import evolve
 
@@ -12,8 +10,8 @@ from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.state.changes import Change, state_changes
 from ethfixtures.verifiers.explaining import explain
-from tests.chain.support import read
 from tests.runs import WRONG_HASH, calling, failing_test
+from tests.samples import loaded, own
 
 CONTRACT = bytes.fromhex("c0de00").rjust(20, b"\0")
 ISTANBUL = fork_named("Istanbul")
@@ -22,14 +20,14 @@ DEAR_REWRITE = evolve(ISTANBUL, storage_writes=evolve(ISTANBUL.storage_writes, r
 
 
 def explained(test, *forks, **settings):
-    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
+    fixture = loaded(test)
     [result] = ethfixtures.verify(fixture, forks=forks)
     assert result.status == "fail"
     return explain(fixture, result, options=Options(forks=forks), **settings)
 
 
 def twice(*, receipts=True):
-    test = read("blockchain/forks", "same_slot_twice")
+    test = own("blockchain/forks", "same_slot_twice")
     if not receipts:
         del test["blocks"][0]["receipts"]
     return test
@@ -98,7 +96,7 @@ def test_a_wrong_value_is_found_from_the_post_state_of_the_rejected_block():
 
 
 def test_a_rejected_transaction_of_a_block_is_named():
-    test = read("blockchain/invalid_blocks", "one_fault_each")
+    test = own("blockchain/invalid_blocks", "one_fault_each")
     position = next(
         at
         for at, block in enumerate(test["blocks"])
@@ -120,12 +118,12 @@ def test_a_wrong_post_state_leads_to_the_transaction_that_wrote_the_slot():
 
 def test_a_payload_is_explained_as_a_block_is():
     paris = fork_named("Paris").with_gas(transaction=21_001)
-    found = explained(read("engine/payloads", "paris"), paris)
+    found = explained(own("engine/payloads", "paris"), paris)
     assert (found.block, found.transaction) == (3, 0) and found.trace
 
 
 def test_a_probe_picks_out_its_transaction_for_an_engine_that_does_not_know_it():
-    [fixture] = ethfixtures.loads(json.dumps({"test": twice()}))
+    fixture = loaded(twice())
     everything, known, unknown = TraceCollector(), TraceCollector(), TraceCollector()
     ethfixtures.verify(fixture, tracer=everything)
     ethfixtures.verify(fixture, tracer=Probe(1, known))

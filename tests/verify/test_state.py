@@ -1,7 +1,6 @@
 """Running state tests: forks, configs, statuses, and the functions of the Go framework."""
 
 import json
-from pathlib import Path
 
 import pytest
 from attrs import evolve
@@ -10,9 +9,10 @@ import ethfixtures
 from ethfixtures import Rejection, Scheme, Subtest
 from ethfixtures.models.config import BlobSchedule, Config
 from ethfixtures.models.state import Indexes
-from tests.verify.test_state_claims import entry_of, result_of, single_cases
+from tests.samples import FIXTURES, entry_of, result_of
+from tests.verify.test_state_claims import single_cases
 
-OWN = Path(__file__).parents[2] / "fixtures" / "state"
+OWN = FIXTURES / "state"
 [ADD] = ethfixtures.load(OWN / "add.json")
 OSAKA = Subtest("Osaka", 0)
 

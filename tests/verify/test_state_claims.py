@@ -2,13 +2,12 @@
 
 import json
 from copy import deepcopy
-from pathlib import Path
 
 import pytest
 
-import ethfixtures
+from tests.samples import FIXTURES, claims, entry_of, leaves, loaded, nudged, result_of
 
-OWN = Path(__file__).parents[2] / "fixtures" / "state"
+OWN = FIXTURES / "state"
 OTHER_REASON = "TransactionException.TYPE_4_INVALID_AUTHORITY_SIGNATURE"
 
 
@@ -24,37 +23,19 @@ def single_cases(file):
         yield test
 
 
-def result_of(test):
-    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
-    [result] = ethfixtures.verify(fixture)
-    return result
-
-
-def leaves(holder):
-    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
-        if isinstance(value, dict | list):
-            yield from leaves(value)
-        elif isinstance(value, str):
-            yield holder, key
-
-
 def another(value):
     if not value.startswith("0x"):
         return OTHER_REASON if value else "0x" + "11" * 20
-    return "0x01" if value == "0x" else value[:-1] + ("2" if value[-1] == "1" else "1")
-
-
-def entry_of(test):
-    [[entry]] = test["post"].values()
-    return entry
+    return nudged(value)
 
 
 @pytest.mark.parametrize("file", sorted(OWN.glob("*.json")), ids=lambda path: path.stem)
 def test_every_value_of_the_transaction_and_the_outcome_is_checked(file):
     for test in single_cases(file):
         assert result_of(test).status == "pass"
-        for holder, key in leaves([test["transaction"], test["post"]]):
-            original = holder[key]
+        for _, holder, key in leaves([test["transaction"], test["post"]]):
+            if not isinstance(original := holder[key], str):
+                continue
             holder[key] = another(original)
             assert result_of(test).status == "fail", (test["_info"], key, original)
             holder[key] = original
@@ -63,10 +44,6 @@ def test_every_value_of_the_transaction_and_the_outcome_is_checked(file):
 @pytest.fixture
 def add():
     return next(single_cases(OWN / "add.json"))
-
-
-def claims(test):
-    return [mismatch.claim for mismatch in result_of(test).mismatches]
 
 
 def test_an_account_too_many_or_too_few_is_named(add):
@@ -101,7 +78,7 @@ def test_a_key_and_a_sender_must_agree_without_txbytes(add):
 
 
 def test_every_claim_of_a_receipt_is_checked(add):
-    [test] = ethfixtures.loads(json.dumps({"test": add}))
+    test = loaded(add)
     sender = test.transaction.sender
     paid = test.pre[sender].balance - next(iter(test.post.values()))[0].state[sender].balance
     gas = (paid - test.transaction.value[0]) // test.transaction.gas_price
@@ -119,7 +96,7 @@ def test_every_claim_of_a_receipt_is_checked(add):
         "rlp": "0xc0",
     }
     for key, value in wrong.items():
-        changed = deepcopy(add)
-        entry_of(changed)["receipt"][key] = value
-        [claim] = claims(changed)
+        altered = deepcopy(add)
+        entry_of(altered)["receipt"][key] = value
+        [claim] = claims(altered)
         assert claim.startswith(f"receipt.{key}")

@@ -1,54 +1,27 @@
 """Transaction, RLP, key and signing tests."""
 
-import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
-import ethfixtures
 from ethfixtures.wire.decoding import MAX_DEPTH
+from tests.samples import (
+    ABSENT,
+    FIXTURES,
+    changed,
+    nudged,
+    own,
+    results,
+    results_under,
+    wrong_claims,
+)
 from tests.wire.test_decoding import nested
 
-OWN = Path(__file__).parents[2] / "fixtures"
 TOO_LITTLE_GAS = "TransactionException.INTRINSIC_GAS_TOO_LOW"
-ABSENT = object()
 
 
-def results(fixtures, **options):
-    return [result for fixture in fixtures for result in ethfixtures.verify(fixture, **options)]
-
-
-def statuses(path):
-    return Counter(result.status for result in results(ethfixtures.load(path)))
-
-
-def own(file, name):
-    return json.loads((OWN / f"{file}.json").read_text(encoding="utf-8"))[name]
-
-
-def changed(test, where, value):
-    *parents, last = where.split(".")
-    holder = test
-    for key in parents:
-        holder = holder[int(key) if key.isdigit() else key]
-    if value is ABSENT:
-        del holder[last]
-    else:
-        holder[last] = value(holder[last]) if callable(value) else value
-    return test
-
-
-def results_of(test, **options):
-    return results(ethfixtures.loads(json.dumps({"test": test})), **options)
-
-
-def claims(test):
-    return {mismatch.claim for result in results_of(test) for mismatch in result.mismatches}
-
-
-def nudged(digits):
-    return digits[:-1] + ("2" if digits[-1] == "1" else "1")
+def tally(path):
+    return Counter(result.status for result in results_under(path))
 
 
 @pytest.mark.parametrize(
@@ -56,7 +29,7 @@ def nudged(digits):
     [("transaction", 44), ("rlp", 11), ("basic/key_address.json", 1), ("basic/signing.json", 2)],
 )
 def test_own_cases_pass(path, count):
-    assert statuses(OWN / path) == {"pass": count}
+    assert tally(FIXTURES / path) == {"pass": count}
 
 
 @pytest.mark.parametrize(
@@ -69,11 +42,11 @@ def test_own_cases_pass(path, count):
     ],
 )
 def test_published_cases_pass(corpus, path, count):
-    assert statuses(corpus / path) == {"pass": count}
+    assert tally(corpus / path) == {"pass": count}
 
 
 def test_only_the_signatures_of_the_published_keys_are_wrong(corpus):
-    found = results(ethfixtures.load(corpus / "testdata/BasicTests/keyaddrtest.json"))
+    found = results_under(corpus / "testdata/BasicTests/keyaddrtest.json")
     wrong = [[mismatch.claim for mismatch in result.mismatches] for result in found]
     assert wrong == [["sig_of_emptystring"]] * 2
 
@@ -131,25 +104,25 @@ def test_only_the_signatures_of_the_published_keys_are_wrong(corpus):
     ],
 )
 def test_a_changed_claim_fails(file, name, where, value, claim):
-    assert claims(own(file, name)) == set()
-    assert claim in claims(changed(own(file, name), where, value))
+    assert wrong_claims(*results(own(file, name))) == []
+    assert claim in wrong_claims(*results(changed(own(file, name), where, value)))
 
 
 def test_any_reason_asks_only_for_a_rejection():
     test = changed(own("transaction/rules", "last_nonce"), "result.Osaka.exception", TOO_LITTLE_GAS)
-    assert [result.status for result in results_of(test, any_reason=True)] == ["pass"]
+    assert [result.status for result in results(test, any_reason=True)] == ["pass"]
 
 
 def test_an_unknown_fork_costs_no_other_case():
     test = changed(own("transaction/rules", "last_nonce"), "result.Atlantis", {})
-    assert [result.status for result in results_of(test)] == ["pass", "unsupported"]
+    assert [result.status for result in results(test)] == ["pass", "unsupported"]
 
 
 def test_nesting_past_our_limit_is_not_taken_for_invalid():
-    [result] = results_of({"in": "INVALID", "out": nested(MAX_DEPTH + 1).hex()})
+    [result] = results({"in": "INVALID", "out": nested(MAX_DEPTH + 1).hex()})
     assert result.status == "unsupported"
 
 
 def test_a_key_of_zero_is_malformed():
-    [result] = results_of(changed(own("basic/signing", 0), "key", "00" * 32))
+    [result] = results(changed(own("basic/signing", 0), "key", "00" * 32))
     assert (result.status, result.reason) == ("malformed", "key: not a secp256k1 secret key")

@@ -1,5 +1,3 @@
-import json
-
 from attrs import evolve
 
 import ethfixtures
@@ -7,18 +5,13 @@ from ethfixtures.chain.consensus.wbft.extra import block_hash, decode_extra, enc
 from ethfixtures.models.blockchain import FixtureBlock
 from ethfixtures.verifiers.headers import spell_out
 from ethfixtures.wire.block import decode_block, encode_block
-from tests.chain.support import FIXTURES, read
+from tests.samples import FIXTURES, own
 
 CHAINS = FIXTURES / "anzeon" / "chains"
 
 
 def chain(file, name):
-    return read(f"anzeon/chains/{file}", name)
-
-
-def loaded(test):
-    [fixture] = ethfixtures.loads(json.dumps({"test": test}))
-    return fixture
+    return own(f"anzeon/chains/{file}", name)
 
 
 def verdict(fixture):

@@ -7,8 +7,9 @@ from attrs import evolve
 
 import ethfixtures
 from ethfixtures import Rejection, Scheme
-from tests.chain.support import FIXTURES, claims, result_of, unnoticed_changes
-from tests.wbft.support import CHAINS, chain, loaded, tampered, verdict
+from tests.chain.support import unnoticed_changes
+from tests.samples import FIXTURES, changed, claims, loaded, result_of
+from tests.wbft.support import CHAINS, chain, tampered, verdict
 
 TESTS = list(ethfixtures.load(CHAINS))
 
@@ -117,13 +118,7 @@ def test_boho_without_its_code_is_unsupported_only_once_it_is_reached():
 
 
 def changed_config(path, value):
-    test = chain("contracts", "genesis_from_parameters")
-    *parents, key = path.split(".")
-    holder = test["config"]
-    for parent in parents:
-        holder = holder[parent]
-    holder[key] = value
-    return test
+    return changed(chain("contracts", "genesis_from_parameters"), f"config.{path}", value)
 
 
 CONTRACTS = "anzeon.systemContracts"

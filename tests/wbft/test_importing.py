@@ -10,7 +10,7 @@ from click.testing import CliRunner
 import ethfixtures
 from ethfixtures.cli.main import main
 from ethfixtures.suite.inputs.importing import MAX_INPUT_SIZE
-from tests.chain.support import FIXTURES
+from tests.samples import FIXTURES
 from tests.wbft.support import chain, verdict
 
 ARTIFACTS = {
