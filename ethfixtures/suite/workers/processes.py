@@ -2,7 +2,9 @@
 
 import os
 import signal
+import subprocess
 import sys
+import tempfile
 import threading
 import traceback
 from collections.abc import Callable
@@ -13,13 +15,13 @@ from typing import NamedTuple
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.job import Job
-from ethfixtures.suite.workers.worker import PAGE, serve
+from ethfixtures.suite.workers.worker import PAGE, remove_scratch, serve
 
 _BOOT = """\
 import sys
-sys.path[:] = sys.argv[4:]
+sys.path[:] = sys.argv[5:]
 from ethfixtures.suite.workers.worker import serve_afresh
-serve_afresh(*map(int, sys.argv[1:4]))
+serve_afresh(*map(int, sys.argv[1:4]), sys.argv[4])
 """
 
 
@@ -28,7 +30,7 @@ class Process(NamedTuple):
     connection: Connection
     page: mmap
     wait: Callable[[], int]
-    scratch: str | None
+    scratch: str
 
     def end(self) -> int:
         """Kill the worker and all it started. Gives its exit code, or minus its signal."""
@@ -37,26 +39,24 @@ class Process(NamedTuple):
                 kill(self.pid, signal.SIGKILL)
         self.connection.close()
         code = self.wait()
-        if self.scratch:
-            from shutil import rmtree
-
-            rmtree(self.scratch, ignore_errors=True)
+        remove_scratch(self.scratch)
         return code
 
 
 def start(job: Job) -> Process:
     """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    return (_fork if can_fork else _spawn)(job, _scratch(job))
+    scratch = _scratch(job)
+    try:
+        return _fork(job, scratch) if can_fork else _spawn(job, scratch)
+    except BaseException:
+        remove_scratch(scratch)
+        raise
 
 
-def _scratch(job: Job) -> str | None:
-    """A folder for the temporary files of an engine, which a killed worker cannot remove."""
-    if job.options.engine is BUILT_IN:
-        return None
-    from tempfile import mkdtemp
-
-    return mkdtemp(prefix="ethfixtures-")
+def _scratch(job: Job) -> str:
+    """A folder for an engine's temporary files, which a killed worker leaves. Ours makes none."""
+    return "" if job.options.engine is BUILT_IN else tempfile.mkdtemp(prefix="ethfixtures-")
 
 
 def pickled(job: Job) -> bytes:
@@ -66,7 +66,7 @@ def pickled(job: Job) -> bytes:
     return bytes(cloudpickle.dumps(job))
 
 
-def _fork(job: Job, scratch: str | None) -> Process:
+def _fork(job: Job, scratch: str) -> Process:
     ours, theirs = Pipe()
     page, parent = mmap(-1, PAGE.size), os.getpid()
     sys.stdout.flush()
@@ -75,11 +75,7 @@ def _fork(job: Job, scratch: str | None) -> Process:
         try:
             os.setsid()
             ours.close()
-            if scratch:
-                import tempfile
-
-                tempfile.tempdir = os.environ["TMPDIR"] = scratch
-            serve(job, theirs, page, parent)
+            serve(job, theirs, page, parent, scratch)
         except BaseException:
             traceback.print_exc()
         finally:
@@ -90,10 +86,7 @@ def _fork(job: Job, scratch: str | None) -> Process:
     )
 
 
-def _spawn(job: Job, scratch: str | None) -> Process:
-    import subprocess
-    import tempfile
-
+def _spawn(job: Job, scratch: str) -> Process:
     message = pickled(job)
     ours, theirs = Pipe()
     with theirs, tempfile.TemporaryFile() as backing:
@@ -101,9 +94,8 @@ def _spawn(job: Job, scratch: str | None) -> Process:
         page = mmap(backing.fileno(), PAGE.size)
         shared = (theirs.fileno(), backing.fileno())
         child = subprocess.Popen(
-            [sys.executable, "-c", _BOOT, *map(str, (*shared, os.getpid(), *sys.path))],
+            [sys.executable, "-c", _BOOT, *map(str, (*shared, os.getpid())), scratch, *sys.path],
             stdin=subprocess.DEVNULL,
-            env=os.environ | ({"TMPDIR": scratch} if scratch else {}),
             pass_fds=shared,
             start_new_session=True,
         )

@@ -7,7 +7,9 @@ time it, end it, and have another worker take up the task from the last result t
 import gc
 import os
 import pickle
+import shutil
 import signal
+import tempfile
 from collections.abc import Mapping
 from math import inf
 from mmap import mmap
@@ -61,11 +63,14 @@ class Message(msgspec.Struct):
 
 
 class _Service:
-    def __init__(self, job: Job, connection: Connection, page: mmap, parent: int) -> None:
+    def __init__(
+        self, job: Job, connection: Connection, page: mmap, parent: int, scratch: str
+    ) -> None:
         self._job = job
         self._connection = connection
         self._page = page
         self._parent = parent
+        self._scratch = scratch
         self._positions = {rule: at for at, rule in enumerate(job.rules) if not rule.default}
         self._used: set[Rule] = set()
         self._results: list[Result] = []
@@ -113,7 +118,7 @@ class _Service:
     def on_tick(self, *_: object) -> None:
         """Leave if orphaned, and keep a long case from holding back the results before it."""
         if os.getppid() != self._parent:
-            _leave()
+            _leave(self._scratch)
         self._due = True
         if self._in_case and self._results:
             self._in_case = False
@@ -130,38 +135,46 @@ class _Service:
         try:
             self._connection.send_bytes(_encode(message))
         except OSError:
-            _leave()
+            _leave(self._scratch)
         self._results, self._files, self._due = [], 0, False
 
 
-def serve(job: Job, connection: Connection, page: mmap, parent: int) -> NoReturn:
+def serve(job: Job, connection: Connection, page: mmap, parent: int, scratch: str) -> NoReturn:
     """Work on assignments until the supervisor ends this process or is gone."""
     os.dup2(2, 1)  # Standard output is the run's, and may carry a report.
+    if scratch:
+        tempfile.tempdir = os.environ["TMPDIR"] = scratch
     signal.set_wakeup_fd(-1)
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.SIG_DFL)
     # Cases make many objects and few cycles.
     gc.freeze()
     gc.set_threshold(50_000, 20, 20)
-    service = _Service(job, connection, page, parent)
+    service = _Service(job, connection, page, parent, scratch)
     signal.signal(signal.SIGALRM, service.on_tick)
     signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
     while True:
         try:
             assignment = connection.recv()
         except (EOFError, OSError):
-            _leave()
+            _leave(scratch)
         service.work(assignment)
 
 
-def serve_afresh(channel: int, page_file: int, parent: int) -> NoReturn:
+def serve_afresh(channel: int, page_file: int, parent: int, scratch: str) -> NoReturn:
     """The start of a worker that is a new interpreter, and so is sent its job first."""
     connection = Connection(channel)
     job = pickle.loads(connection.recv_bytes())
-    serve(job, connection, mmap(page_file, PAGE.size), parent)
+    serve(job, connection, mmap(page_file, PAGE.size), parent, scratch)
 
 
-def _leave() -> NoReturn:
+def remove_scratch(scratch: str) -> None:
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _leave(scratch: str) -> NoReturn:
     """End this process and whatever its engine started: a worker leads a group of its own."""
+    remove_scratch(scratch)  # The supervisor, who would do this, is gone.
     os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)
