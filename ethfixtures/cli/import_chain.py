@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from ethfixtures.cli.saving import save
 from ethfixtures.models.text import dumps
 from ethfixtures.suite.inputs.importing import ChainImportError, import_chain
 from ethfixtures.suite.reports.wording import printable
@@ -43,7 +44,7 @@ def command(
         if output.exists() and not force:
             raise click.UsageError(printable(f"{output} exists; pass --force to replace it"))
         test = import_chain(genesis, chain, name=name or output.stem, contracts=contracts)
-        _write(output, dumps(test).encode(), force)
+        save(output, dumps(test), overwrite=force)
     except ChainImportError as error:
         raise click.ClickException(printable(str(error))) from None
     except OSError as error:
@@ -51,9 +52,3 @@ def command(
         raise click.ClickException(printable(message)) from None
     head = test.last_block_hash.hex()
     click.echo(printable(f"{output}: {len(test.blocks):,} blocks, {test.network}, head 0x{head}"))
-
-
-def _write(path: Path, content: bytes, force: bool) -> None:
-    """Without `force`, even a file that appeared during the import is left alone."""
-    with open(path, "wb" if force else "xb") as file:
-        file.write(content)

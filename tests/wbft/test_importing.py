@@ -130,7 +130,7 @@ def test_nothing_is_overwritten_unasked():
 
 def test_an_output_that_cannot_be_written_is_named():
     save(cancun_chain())
-    done = invoke(output="absent/out.json")
+    done = invoke(output="genesis.json/out.json")
     assert (done.exit_code, "cannot be written" in done.output) == (1, True)
 
 
