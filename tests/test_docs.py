@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -58,3 +59,11 @@ def test_the_readme_leads_to_every_page():
 def test_the_reference_has_every_public_name():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     assert [name for name in ethfixtures.__all__ if not re.search(rf"`{name}\b", reference)] == []
+
+
+def test_the_reference_gives_the_true_module_of_each_other_name():
+    table = (ROOT / "docs/reference.md").read_text("utf-8").partition("## In their modules")[2]
+    rows = re.findall(r"(?m)^\| `([\w.]+)` \|(.*?)\|", table)
+    assert rows
+    for module, names in rows:
+        assert set(re.findall(r"\w+", names)) <= set(vars(import_module(f"ethfixtures.{module}")))

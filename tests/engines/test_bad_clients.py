@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-import ethfixtures
+from ethfixtures.engines.client.engine import ClientEngine
 from tests.engines.support import answering, scripted, shell_program
-from tests.runs import COMMAND, environment, run_command, state_test, write
+from tests.runs import COMMAND, environment, python, run_command, state_test, write
 from tests.samples import own, result_of
 
 CLAIMS = state_test()["post"]["Cancun"][0]
@@ -97,9 +97,7 @@ def have_ended():
 
 
 def test_silence_is_an_error_in_the_library(here):
-    result = result_of(
-        state_test(), engine=ethfixtures.ClientEngine(scripted(here, HANG), timeout=1)
-    )
+    result = result_of(state_test(), engine=ClientEngine(scripted(here, HANG), timeout=1))
     assert (result.status, result.reason) == (
         "error",
         "ClientError: the client said nothing for 1 s",
@@ -131,3 +129,28 @@ def test_an_interrupt_leaves_no_client_and_no_file(here, command):
     assert process.returncode == 1
     eventually(have_ended)
     assert not os.listdir("temporary")
+
+
+def test_a_killed_run_leaves_no_client_and_no_file(here):
+    write("a.json", {"test": state_test()})
+    os.mkdir("temporary")
+    command = [*COMMAND, "run", "a.json", "--engine", scripted(here, HANG)]
+    with subprocess.Popen(command, env=environment() | {"TMPDIR": str(here / "temporary")}) as run:
+        eventually(Path("pids").exists)
+        run.kill()
+    eventually(have_ended)
+    assert os.listdir("temporary") == []
+
+
+def test_a_script_that_ends_right_after_a_run_on_threads_leaves_no_file(here):
+    write("a.json", {"test": state_test()})
+    os.mkdir("temporary")
+    script = f"""
+import concurrent.futures, tempfile, ethfixtures
+tempfile.tempdir = {str(here / "temporary")!r}
+options = ethfixtures.Options(engine={scripted(here, answering(TRUE))!r})
+with concurrent.futures.ThreadPoolExecutor(1) as threads:
+    print(ethfixtures.run("a.json", executor=threads, options=options)[0].status)
+"""
+    assert python("-c", script).stdout == "pass\n"
+    eventually(lambda: not os.listdir("temporary"))

@@ -6,6 +6,7 @@ import pytest
 from attrs import evolve
 
 import ethfixtures
+from ethfixtures.engines.client.engine import ClientEngine
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
 from tests.engines.support import our_evm, real_client
@@ -19,7 +20,7 @@ def client(request, tmp_path_factory):
     path = (
         our_evm(tmp_path_factory.mktemp("evm") / "evm") if is_ours else real_client(request.param)
     )
-    engine = ethfixtures.ClientEngine(path)
+    engine = ClientEngine(path)
     yield engine
     engine.close()
 
