@@ -2,9 +2,11 @@
 
 import importlib
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import iter_modules
 
 import pytest
 
@@ -48,8 +50,22 @@ def test_every_public_name_exists(name):
     assert not isinstance(getattr(ethfixtures, name), type(os))
 
 
-def test_the_subpackage_does_not_hide_the_verify_function():
-    modules_after("import ethfixtures.verifiers.results; assert callable(ethfixtures.verify)")
+def test_no_public_name_hides_a_subpackage():
+    assert {module.name for module in iter_modules([PACKAGE])}.isdisjoint(ethfixtures.__all__)
+
+
+def test_type_checkers_see_the_same_names_in_the_same_modules():
+    source = (PACKAGE / "__init__.py").read_text(encoding="utf-8")
+    declared = re.findall(r"from (ethfixtures\S+) import (\w+) as \2\n", source)
+    assert sorted(name for _, name in declared) == ethfixtures.__all__
+    for module, name in declared:
+        assert getattr(importlib.import_module(module), name) is getattr(ethfixtures, name)
+
+
+def test_a_state_test_imports_no_block_rules():
+    modules = modules_after(f"ethfixtures.verify(*ethfixtures.load({str(SAMPLE)!r}))")
+    assert "ethfixtures.chain.transaction" in modules
+    assert [name for name in modules if name.startswith("ethfixtures.chain.consensus")] == []
 
 
 @pytest.mark.skipif("ETHFIXTURES_BUILD" not in os.environ, reason="needs an installed package")

@@ -4,6 +4,7 @@
 
 from typing import Final, final
 
+from ethfixtures.chain.body import receipts_root
 from ethfixtures.chain.consensus.protocol import ConsensusEngine
 from ethfixtures.chain.dao import drain_dao
 from ethfixtures.chain.faults import Fault, wrong
@@ -17,10 +18,9 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.journal import State
-from ethfixtures.state.trie import ordered_root
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
-from ethfixtures.wire.receipt import EMPTY_BLOOM, Receipt, encode_receipt
+from ethfixtures.wire.receipt import EMPTY_BLOOM, Receipt
 
 _GWEI: Final = 10**9
 
@@ -35,9 +35,6 @@ class BlockOutcome:
         self.requests: list[bytes] = []
         self.gas_used = 0
         self.state_root: bytes | None = None
-
-    def receipts_root(self) -> bytes:
-        return ordered_root([encode_receipt(each) for each in self.receipts])
 
     def bloom(self) -> bytes:
         bits = 0
@@ -95,7 +92,7 @@ def outcome_faults(header: Header, outcome: BlockOutcome) -> list[Fault]:
     if header.state_root != outcome.state_root:
         reason = Rejection.INVALID_STATE_ROOT
         faults.append(wrong("stateRoot", header.state_root, outcome.state_root, reason))
-    root = outcome.receipts_root()
+    root = receipts_root(outcome.receipts)
     if header.receipts_root != root:
         reason = Rejection.INVALID_RECEIPTS_ROOT
         faults.append(wrong("receiptTrie", header.receipts_root, root, reason))

@@ -2,6 +2,8 @@
 
 # Compiled by mypyc.
 
+from collections.abc import Sequence
+
 from ethfixtures.chain.faults import Fault, fault, wrong
 from ethfixtures.chain.validity import identify_sender
 from ethfixtures.forks.fork import GAS_PER_BLOB, Fork
@@ -10,6 +12,7 @@ from ethfixtures.state.trie import ordered_root
 from ethfixtures.wire.block import Block, Withdrawal, encode_uncles, encode_withdrawal
 from ethfixtures.wire.hashing import EMPTY_LIST_HASH, keccak
 from ethfixtures.wire.header import Header
+from ethfixtures.wire.receipt import Receipt, encode_receipt
 
 
 def uncles_hash(uncles: tuple[Header, ...]) -> bytes:
@@ -18,6 +21,10 @@ def uncles_hash(uncles: tuple[Header, ...]) -> bytes:
 
 def withdrawals_root(withdrawals: tuple[Withdrawal, ...]) -> bytes:
     return ordered_root([encode_withdrawal(each) for each in withdrawals])
+
+
+def receipts_root(receipts: Sequence[Receipt]) -> bytes:
+    return ordered_root([encode_receipt(each) for each in receipts])
 
 
 def blob_gas_used(block: Block) -> int:

@@ -1,7 +1,13 @@
 """Making blocks: from what a proposer chooses, everything that the rules decide."""
 
 from ethfixtures.chain.block import execute_block
-from ethfixtures.chain.body import blob_gas_used, identify_senders, uncles_hash, withdrawals_root
+from ethfixtures.chain.body import (
+    blob_gas_used,
+    identify_senders,
+    receipts_root,
+    uncles_hash,
+    withdrawals_root,
+)
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.fees import next_excess_blob_gas
@@ -55,7 +61,7 @@ def build_block(draft: Block, parent: Link, database: Database, settings: ChainS
         uncles_hash=uncles_hash(block.uncles),
         state_root=outcome.state_root or parent.header.state_root,
         transactions_root=ordered_root(list(block.raw_transactions)),
-        receipts_root=outcome.receipts_root(),
+        receipts_root=receipts_root(outcome.receipts),
         bloom=outcome.bloom(),
         gas_used=outcome.gas_used,
         withdrawals_root=None if block.withdrawals is None else withdrawals_root(block.withdrawals),

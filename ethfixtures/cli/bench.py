@@ -66,6 +66,7 @@ def command(
         options=options,
         seconds=seconds,
         on_timing=lambda timing: click.echo(_row(timing, baseline if compare else None)),
+        on_note=lambda note: click.echo(f"note: {printable(note)}"),
     )
     timed = [timing for timing in timings if timing.rounds]
     click.echo(_summary(timed, baseline))

@@ -17,15 +17,13 @@ from ethfixtures.engines.errors import ClientError, UnknownEngineError
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
-from ethfixtures.suite.examining import selected
-from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.examining import selected_under
 from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS
-from ethfixtures.verifiers.results import case_id
 
 _SHOWN = TraceFormat(memory=True, return_data=True)
 
@@ -78,33 +76,30 @@ def command(
 
     job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
     tally = Counter[str]()
-    for piece in find_pieces(target.paths, job, set()):
-        for examination, case in selected(piece, job, set()):
-            if examination.skip_reason(case) is not None:
-                tally["skipped"] += 1
-                continue
-            fixture = examination.fixture
-            try:
-                difference = diff(
-                    fixture,
-                    case,
-                    left=left,
-                    right=right,
-                    context=context,
-                    memory=memory,
-                    ignore=ignore,
-                    forks=forks,
-                    config=examination.rulings.config(fixture.name),
-                )
-                status, lines = "differ" if difference else "agree", [*_lines(difference)]
-            except (CannotCompareError, ClientError) as error:
-                status, lines = "not compared", [str(error)]
-            tally[status] += 1
-            if lines:
-                id_ = case_id(fixture.path, fixture.name, case.fork, case.index)
-                click.echo(
-                    "\n  ".join(["\n" + printable(f"{status}: {id_}"), *map(printable, lines)])
-                )
+    for examination, case in selected_under(target.paths, job):
+        if examination.skip_reason(case) is not None:
+            tally["skipped"] += 1
+            continue
+        fixture = examination.fixture
+        try:
+            difference = diff(
+                fixture,
+                case,
+                left=left,
+                right=right,
+                context=context,
+                memory=memory,
+                ignore=ignore,
+                forks=forks,
+                config=examination.rulings.config(fixture.name),
+            )
+            status, lines = "differ" if difference else "agree", [*_lines(difference)]
+        except (CannotCompareError, ClientError) as error:
+            status, lines = "not compared", [str(error)]
+        tally[status] += 1
+        if lines:
+            id_ = examination.id_of(case)
+            click.echo("\n  ".join(["\n" + printable(f"{status}: {id_}"), *map(printable, lines)]))
     if not tally:
         raise click.ClickException("nothing is selected")
     click.echo("\n" + ", ".join(f"{count:,} {status}" for status, count in sorted(tally.items())))

@@ -1,13 +1,9 @@
 """A failure in geth's words, which the tools that drive a client look for."""
 
 import re
-from typing import TYPE_CHECKING, cast
 
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.verifiers.results import Mismatch, Result, Status
-
-if TYPE_CHECKING:
-    from ethfixtures.models.blockchain import BlockchainTest
 
 _ACCEPTED = "no rejection"
 
@@ -44,7 +40,10 @@ def _worded(fixture: BaseFixture, mismatch: Mismatch) -> str:
         return f"block (index {place[1]}) insertion should have failed due to: {want}"
     header = None
     if place:
-        header = cast("BlockchainTest", fixture).blocks[int(place[1])].header
+        from ethfixtures.models.blockchain import BlockchainTest
+
+        assert isinstance(fixture, BlockchainTest)
+        header = fixture.blocks[int(place[1])].header
     wording = next((text for key, text in _WORDINGS.items() if re.fullmatch(key, claim)), "")
     return wording.format(
         want=want.removeprefix("0x"),

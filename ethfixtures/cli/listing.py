@@ -11,7 +11,7 @@ from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS
-from ethfixtures.verifiers.results import Status, case_id
+from ethfixtures.verifiers.results import Status
 
 
 @click.command("list")
@@ -29,7 +29,7 @@ def command(*, target: Target, matcher: Matcher) -> None:
         ids = []
         for examination, case in selected(piece, job, set()):
             fixture = examination.fixture
-            id_ = printable(case_id(fixture.path, fixture.name, case.fork, case.index))
+            id_ = printable(examination.id_of(case))
             if (reason := examination.skip_reason(case)) is not None:
                 click.echo(f"{Status.SKIP} {id_}: {printable(reason)}", err=True)
             elif isinstance(fixture, Malformed | Unsupported):

@@ -2,7 +2,6 @@
 
 import errno
 import sys
-from collections.abc import Iterator
 from itertools import islice
 
 import click
@@ -17,15 +16,14 @@ from ethfixtures.cli.options import (
 )
 from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.suite.examining import Examination, selected
-from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.examining import selected_under
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable, title
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.replay import Replay
-from ethfixtures.verifiers.results import Case, Status
+from ethfixtures.verifiers.results import Status
 
 
 @click.command("trace")
@@ -59,7 +57,7 @@ def command(
     if transaction is not None and block is None:
         raise click.UsageError("--transaction needs --block")
     job = Job(rules=rules_of(matcher, options), selection=target.selection, options=options)
-    found = list(islice(_cases(target, job), 2))
+    found = list(islice(selected_under(target.paths, job), 2))
     if len(found) != 1 or len(schemes) != 1:
         raise click.UsageError("select exactly one case; `ethfixtures list` prints their ids")
     [(examination, case)] = found
@@ -79,8 +77,3 @@ def command(
     reason = f": {printable(result.reason)}" if result.reason else ""
     click.echo(f"{result.status} {title(result)}{reason}", err=True)
     sys.exit(result.status not in (Status.PASS, Status.FAIL))
-
-
-def _cases(target: Target, job: Job) -> Iterator[tuple[Examination, Case]]:
-    for piece in find_pieces(target.paths, job, set()):
-        yield from selected(piece, job, set())

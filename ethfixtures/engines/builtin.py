@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
-from ethfixtures.chain.consensus.protocol import ChainSettings
-from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.transaction import apply_transaction, bare_call
 from ethfixtures.chain.validity import blob_faults, signature_faults, stateless_faults
-from ethfixtures.engines.builtin_chain import BuiltInChain
 from ethfixtures.engines.builtin_judgement import judge_transaction
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
@@ -21,6 +19,9 @@ from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.transaction import BLOB, DYNAMIC_FEE, Transaction
+
+if TYPE_CHECKING:
+    from ethfixtures.chain.consensus.protocol import ChainSettings
 
 
 class BuiltInEngine(Engine):
@@ -47,8 +48,12 @@ class BuiltInEngine(Engine):
         return partial(messages.execute, frame)
 
     def open_chain(
-        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+        self, genesis: Header, accounts: Allocation, settings: "ChainSettings", scheme: Scheme
     ) -> Chain:
+        # A run of state tests starts sooner without the rules of blocks.
+        from ethfixtures.chain.genesis import genesis_database
+        from ethfixtures.engines.builtin_chain import BuiltInChain
+
         return BuiltInChain(genesis, genesis_database(accounts, scheme), settings)
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:

@@ -52,9 +52,11 @@ class BuiltInChain:
 def rejection(faults: Sequence[Fault]) -> Import:
     culprits = (each.transaction for each in faults if each.transaction is not None)
     details = list(dict.fromkeys(map(str, faults)))
+    if len(details) > _FAULTS_TOLD:
+        details[_FAULTS_TOLD:] = ["..."]
     return Import(
         rejected=True,
         reasons=frozenset(reason for each in faults for reason in each.reasons),
-        error="; ".join(details[:_FAULTS_TOLD]) + "; ..." * (len(details) > _FAULTS_TOLD),
+        error="; ".join(details),
         transaction=min(culprits, default=None),
     )

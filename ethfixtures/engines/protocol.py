@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, StateView
 from ethfixtures.evm.tracing import Tracer
@@ -17,6 +16,7 @@ from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, logs_hash
 
 if TYPE_CHECKING:
+    from ethfixtures.chain.consensus.protocol import ChainSettings
     from ethfixtures.models.blockchain import BlockchainTest
 
 
@@ -97,7 +97,7 @@ class Engine:
         return None
 
     def open_chain(
-        self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme
+        self, genesis: Header, accounts: Allocation, settings: "ChainSettings", scheme: Scheme
     ) -> Chain:
         """A chain that starts from these accounts, to import a blockchain test's blocks into."""
         raise NotImplementedError

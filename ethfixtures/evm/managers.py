@@ -121,3 +121,7 @@ _METHODS: Mapping[tuple[bytes, bytes], _Method] = {
         _Method(ACCOUNT_MANAGER, "isAuthorized(address)", partial(_read_flag, AUTHORIZED), False),
     )
 }
+
+
+def signatures(manager: bytes) -> list[str]:
+    return [method.signature for method in _METHODS.values() if method.manager == manager]

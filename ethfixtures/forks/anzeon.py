@@ -2,8 +2,9 @@
 
 from ethfixtures.forks import precompiles
 from ethfixtures.forks.eips import with_eips
-from ethfixtures.forks.fork import FEE_DELEGATION_TYPE, Consensus, StableNet
+from ethfixtures.forks.fork import Consensus, StableNet
 from ethfixtures.forks.mainnet import GRAY_GLACIER
+from ethfixtures.wire.transaction import FEE_DELEGATED
 
 _MAX_CODE_SIZE = 253_952
 
@@ -16,7 +17,7 @@ ANZEON = (
         max_initcode_size=_MAX_CODE_SIZE,
         storage_blocks_creation=False,
         follows_delegations=True,
-        transaction_types=GRAY_GLACIER.transaction_types | {4, FEE_DELEGATION_TYPE},
+        transaction_types=GRAY_GLACIER.transaction_types | {4, FEE_DELEGATED},
         consensus=Consensus.WBFT,
         block_reward=0,
         stablenet=StableNet(),

@@ -1,7 +1,6 @@
 """Users write forks by hand, so a value that makes no sense is refused where it is written."""
 
 from collections.abc import Hashable, Iterable
-from difflib import get_close_matches
 from typing import TypeVar, get_args, get_origin
 
 from attrs import AttrsInstance, evolve, fields
@@ -39,6 +38,8 @@ def check_function(owner: str, name: str, value: object) -> None:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """The end of a message about a name that may be misspelt."""
+    from difflib import get_close_matches
+
     spellings = {each.lower(): each for each in known}
     closest = get_close_matches(name[:80].lower(), spellings, n=1, cutoff=0.75)
     return f" (did you mean {spellings[closest[0]]}?)" if closest else ""

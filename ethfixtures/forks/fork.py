@@ -12,11 +12,11 @@ from ethfixtures.forks.checks import Record, changed, check_fields, check_range,
 from ethfixtures.forks.gas import Gas, SelfDestructs, StorageWrites
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile
+from ethfixtures.wire.transaction import FEE_DELEGATED
 
 ETHER = 10**18
 GAS_PER_BLOB = 2**17
-FEE_DELEGATION_TYPE = 0x16
-_TRANSACTION_TYPES = frozenset({0, 1, 2, 3, 4, FEE_DELEGATION_TYPE})
+_TRANSACTION_TYPES = frozenset({0, 1, 2, 3, 4, FEE_DELEGATED})
 _MAX_DEPTH = 2**16
 
 

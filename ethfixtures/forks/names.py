@@ -1,5 +1,6 @@
 """From the name that a fixture gives to the fork that it means."""
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -25,6 +26,8 @@ ALIASES: Mapping[str, str] = {
     "SpuriousDragon": "EIP158",
     "Petersburg": "ConstantinopleFix",
 }
+# Alone, or on either side of a transition such as `ArrowGlacierToMergeAtDiffC0000`.
+_ALIAS = re.compile(rf"(?:^|(?<=To))(?:{'|'.join(ALIASES)})(?=$|\+|To|At)")
 
 
 class UnknownForkError(LookupError):
@@ -37,8 +40,7 @@ class ChainConfigError(UnknownForkError):
 
 def canonical_name(name: str) -> str:
     """The one spelling of a fork that has several: `Merge+3855` gives `Paris+3855`."""
-    base, plus, overrides = name.partition("+")
-    return ALIASES.get(base, base) + plus + overrides
+    return _ALIAS.sub(lambda alias: ALIASES[alias[0]], name)
 
 
 def own_forks(given: GivenForks) -> Own:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Final, TypeVar, Union, cast, get_args, get_origin
+from typing import Annotated, Any, Final, TypeVar, Union, get_args, get_origin
 
 import attrs
 from cattrs.errors import ForbiddenExtraKeysError
@@ -39,7 +39,8 @@ def structure(
 ) -> Model | Malformed:
     """The model of a test, whose JSON this takes over."""
     test[_NAME], test[_PATH], test[_ORIGIN] = name, path, origin
-    record = _record(cast(type, model))
+    kind: type = model
+    record = _record(kind)
     fixture: Model
     try:
         fixture = record.read(test, None)
@@ -65,7 +66,8 @@ def structure_part(model: type[Part], value: object, path: str) -> tuple[Part, l
 
 def unstructure(fixture: BaseFixture, original: object = ABSENT) -> object:
     """The JSON of a model, with the spellings and unknown fields of `original`."""
-    return _record(cast(type, type(fixture))).write(fixture, original)
+    kind: type = type(fixture)
+    return _record(kind).write(fixture, original)
 
 
 @cache

@@ -18,8 +18,6 @@ from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
 from ethfixtures.models.trie import HexPrefixTest, TrieOrderTest, TrieTest
 
-__all__ = ["Fixture", "Malformed", "Unsupported"]
-
 Fixture: TypeAlias = (
     StateTest
     | BlockchainTest

@@ -22,17 +22,6 @@ from ethfixtures.models.layout import (
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.receipt import DecodedReceipt
 
-__all__ = [
-    "AccessEntry",
-    "Authorization",
-    "Environment",
-    "Expectation",
-    "Indexes",
-    "StateTest",
-    "Subtest",
-    "TransactionTemplate",
-]
-
 
 @frozen(kw_only=True)
 class Environment:

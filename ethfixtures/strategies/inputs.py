@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.asymmetric.ec import SECP256R1, derive_priva
 from hypothesis import strategies as st
 from py_arkworks_bls12381 import G1Point, G2Point, Scalar
 
-from ethfixtures.evm.managers import ACCOUNT_MANAGER, COIN_MANAGER
+from ethfixtures.evm.managers import signatures
 from ethfixtures.evm.precompiles.bls_signatures import SIGNING_DOMAIN
 from ethfixtures.evm.precompiles.routines import run
 from ethfixtures.forks.precompiles import Precompile
@@ -112,24 +112,6 @@ _ACCEPTED: Mapping[str, st.SearchStrategy[bytes]] = {
     "p256_verify": st.builds(_p256_signature, hashes, _small),
     "bls_possession": st.builds(_possession, _small, _small),
 }
-_MANAGER_METHODS = {
-    COIN_MANAGER: (
-        "mint(address,uint256)",
-        "burn(address,uint256)",
-        "transfer(address,address,uint256)",
-    ),
-    ACCOUNT_MANAGER: tuple(
-        f"{name}(address)"
-        for name in (
-            "isBlacklisted",
-            "isAuthorized",
-            "blacklist",
-            "unBlacklist",
-            "authorize",
-            "unAuthorize",
-        )
-    ),
-}
 
 
 def precompile_inputs(name: str) -> st.SearchStrategy[bytes]:
@@ -148,7 +130,7 @@ def manager_inputs(manager: bytes, addresses: Sequence[bytes]) -> st.SearchStrat
             st.just(keccak(method.encode())[:4]),
             *(arguments[kind] for kind in method[:-1].partition("(")[2].split(",")),
         )
-        for method in _MANAGER_METHODS[manager]
+        for method in signatures(manager)
     ]
     return _sometimes_damaged(st.one_of(calls))
 

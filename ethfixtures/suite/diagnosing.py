@@ -66,10 +66,11 @@ def _diagnosis(examination: Examination, result: Result) -> Diagnosis:
     shows_accounts = any(each.claim.startswith(_ACCOUNT_CLAIMS) for each in result.mismatches)
     changes = () if differences or shows_accounts else found.changes
     unlisted = max(len(differences), len(changes)) - _MOST_LISTED
+    overflow = [f"{unlisted:,} more values are not listed"] if unlisted > 0 else []
     return Diagnosis(
         block=found.block,
         transaction=found.transaction,
-        remarks=(*found.remarks, *[f"{unlisted:,} more values are not listed"] * (unlisted > 0)),
+        remarks=(*found.remarks, *overflow),
         differences=differences[:_MOST_LISTED],
         changes=tuple(map(_worded, changes[:_MOST_LISTED])),
         trace=tuple(map(trace_line, found.trace)),

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from hashlib import blake2b
+from itertools import count
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -218,11 +219,11 @@ class _Reached(BaseException):
 
 
 def _step_at(index: int, view: _View, run: Callable[[Tracer], object]) -> Step | None:
-    positions = iter(range(index, -1, -1))
+    positions = count()
     found: list[Step] = []
 
     def take(step: Step) -> None:
-        if next(positions) == 0:
+        if next(positions) == index:
             found.append(step)
             raise _Reached
 

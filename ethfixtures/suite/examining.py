@@ -9,13 +9,14 @@ from attrs import evolve
 
 from ethfixtures.models.base import Malformed
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.job import Job, Piece
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.verifiers.dispatch import cases, result_of, runner, schemes_of
-from ethfixtures.verifiers.results import Case, Result, Status, Verdict
+from ethfixtures.verifiers.results import Case, Result, Status, Verdict, case_id
 
 if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture
@@ -39,6 +40,9 @@ class Examination:
         self.options = job.options if config is None else evolve(job.options, config=config)
         self._run = runner(fixture, self.options)
 
+    def id_of(self, case: Case) -> str:
+        return case_id(self.fixture.path, self.fixture.name, case.fork, case.index)
+
     def skip_reason(self, case: Case) -> str | None:
         return self.rulings.skip_reason(self.fixture.name, case, short=self._short)
 
@@ -51,6 +55,12 @@ class Examination:
     def unfinished(self, case: Case, scheme: Scheme | None, status: Status, reason: str) -> Result:
         verdict = Verdict(status=status, reason=reason)
         return self.rulings.judged(result_of(self.fixture, case, scheme, verdict))
+
+
+def selected_under(paths: Iterable[str], job: Job) -> Iterator[tuple[Examination, Case]]:
+    """Every selected case, for a command that goes through them in its own process."""
+    for piece in find_pieces(paths, job, set()):
+        yield from selected(piece, job, set())
 
 
 def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[Examination, Case]]:
@@ -73,10 +83,14 @@ def _fixtures(piece: Piece, selection: Selection) -> Iterator["Fixture"]:
         return in_part and selection.wants_test(source.path, name)
 
     # What is wrong with a whole file has no name, and may show only once a test is read.
-    probes = iter([is_ours("")])
+    must_read_one = is_ours("")
+
+    def is_read(name: str) -> bool:
+        nonlocal must_read_one
+        wanted, must_read_one = must_read_one or is_ours(name), False
+        return wanted
+
     fixtures: Iterable[Fixture] = (
-        [_Unread("", source.path, "")]
-        if source.skipped
-        else load_source(source, lambda name: next(probes, False) or is_ours(name))
+        [_Unread("", source.path, "")] if source.skipped else load_source(source, is_read)
     )
     return (fixture for fixture in fixtures if is_ours(fixture.name))

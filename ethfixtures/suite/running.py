@@ -34,7 +34,7 @@ class Run:
         """`outputs` are the run's own reports, which may lie among the fixtures."""
         self._outputs = set(map(os.path.realpath, outputs))
         several = [paths] if isinstance(paths, str | os.PathLike) else paths
-        self._paths = [os.fspath(path) for path in several]
+        self.paths = [os.fspath(path) for path in several]
         self._job = job
         self._used: set[Rule] = set()
         self._unmet_ids = set(job.selection.ids)
@@ -46,7 +46,11 @@ class Run:
         self.complete = False
 
     def batches(
-        self, *, jobs: int | None, executor: "Executor | None", fail_fast: bool
+        self,
+        *,
+        jobs: int | None = None,
+        executor: "Executor | None" = None,
+        fail_fast: bool = False,
     ) -> Generator[list[Result], None, None]:
         """Results as they come; and an empty list now and then, so that the caller can stop."""
         with closing(self._batches(_cores() if jobs is None else jobs, executor)) as batches:
@@ -86,7 +90,7 @@ class Run:
         return on_executor(tasks, self._job, executor, workers)
 
     def _pieces(self) -> Iterator[Piece]:
-        for piece in find_pieces(self._paths, self._job, self._used):
+        for piece in find_pieces(self.paths, self._job, self._used):
             if self._outputs.isdisjoint(piece.names.far.split("\n")):
                 self.files_found += 1
                 yield piece

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ethfixtures.chain.body import receipts_root
 from ethfixtures.engines.chains import Import
-from ethfixtures.state.trie import ordered_root
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.block import Block
-from ethfixtures.wire.receipt import Receipt, encode_receipt
+from ethfixtures.wire.receipt import Receipt
 
 _PLACE = re.compile(
     r"(?:blocks|engineNewPayloads)\[(\d+)\](?:.*\.(receipts|transactions)\[(\d+)\])?"
@@ -50,7 +50,7 @@ def _places(mismatches: Sequence[Mismatch]) -> Iterator[re.Match[str]]:
 def _odd_receipt(block: Block, receipts: Sequence[Receipt]) -> int | None:
     """Lay the whole difference in gas on each transaction in turn, until the root comes right."""
     header = block.header
-    if len(receipts) > _MOST_RECEIPTS_SEARCHED or _root(receipts) == header.receipts_root:
+    if len(receipts) > _MOST_RECEIPTS_SEARCHED or receipts_root(receipts) == header.receipts_root:
         return None
     shift = header.gas_used - receipts[-1].cumulative_gas_used
     for index, receipt in enumerate(receipts):
@@ -59,7 +59,7 @@ def _odd_receipt(block: Block, receipts: Sequence[Receipt]) -> int | None:
         later = [_altered(each, shift, each.succeeded) for each in receipts[index + 1 :]]
         for succeeded in (True, False):
             guess = [*receipts[:index], _altered(receipt, shift, succeeded), *later]
-            if _root(guess) == header.receipts_root:
+            if receipts_root(guess) == header.receipts_root:
                 return index
     return None
 
@@ -72,7 +72,3 @@ def _altered(receipt: Receipt, shift: int, succeeded: bool) -> Receipt:
         logs=receipt.logs if succeeded else (),
         state_root=receipt.state_root,
     )
-
-
-def _root(receipts: Sequence[Receipt]) -> bytes:
-    return ordered_root([encode_receipt(each) for each in receipts])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ethfixtures.chain.body import receipts_root
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Import
@@ -9,7 +10,6 @@ from ethfixtures.models.authority import Authorization
 from ethfixtures.models.blockchain import DecodedBlock
 from ethfixtures.models.decoded import DecodedTransaction, DecodedWithdrawal
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.state.trie import ordered_root
 from ethfixtures.verifiers.claims import compare, compare_fields
 from ethfixtures.verifiers.headers import compare_header, header_from
 from ethfixtures.verifiers.receipts import claimed_receipts, compare_receipt
@@ -19,7 +19,6 @@ from ethfixtures.wire import transaction as wire
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import encode_header
-from ethfixtures.wire.receipt import encode_receipt
 from ethfixtures.wire.signing import recover_sender
 
 
@@ -57,7 +56,7 @@ def _compare_receipts(
         # An engine that gives none has still vouched for their root, by accepting the block.
         if result.rejected or (receipts := claimed_receipts(claims, block)) is None:
             return
-        root = ordered_root([encode_receipt(receipt) for receipt in receipts])
+        root = receipts_root(receipts)
         yield from compare(f"{key} (their root)", root, block.header.receipts_root)
     yield from _compare_length(key, claims, receipts)
     rows = zip(claims, receipts, block.raw_transactions, strict=False)

@@ -9,6 +9,7 @@ from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Chain, Import, StateView
 from ethfixtures.forks.chain_config import schedule_for
+from ethfixtures.forks.names import canonical_name
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.config import Config
@@ -42,7 +43,7 @@ def objection(schedule: Schedule, scheme: Scheme, options: Options) -> Verdict |
 
 def compare_network(network: str, config: Config | None) -> tuple[Mismatch, ...]:
     stated = None if config is None else config.network
-    if stated is None or stated.replace("Merge", "Paris") == network.replace("Merge", "Paris"):
+    if stated is None or canonical_name(stated) == canonical_name(network):
         return ()
     return (Mismatch("config.network", stated, network),)
 

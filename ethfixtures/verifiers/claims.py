@@ -35,7 +35,9 @@ def mismatch(claim: str, expected: object, found: object) -> Mismatch:
 
 def _excerpt(text: str, start: int) -> str:
     end = start + _LONGEST_SHOWN
-    return f"{f'[{start} characters]...' * (start > 0)}{text[start:end]}{'...' * (end < len(text))}"
+    before = f"[{start} characters]..." if start else ""
+    after = "..." if end < len(text) else ""
+    return before + text[start:end] + after
 
 
 def compare(claim: str, expected: object, found: object) -> tuple[Mismatch, ...]:

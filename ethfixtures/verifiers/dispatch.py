@@ -69,7 +69,8 @@ def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: 
 
 def _summary(verdict: Verdict) -> str:
     others = len(verdict.mismatches) - 1
-    return f"{verdict.mismatches[0]}{f' (and {others} more)' * (others > 0)}"
+    first = str(verdict.mismatches[0])
+    return f"{first} (and {others} more)" if others else first
 
 
 def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Result]:

@@ -127,8 +127,6 @@ def _explain_end(
     replay: Replay, test: BlockchainTest | EngineTest, mismatches: Sequence[Mismatch], limit: int
 ) -> Explanation:
     """Every block met its fate, yet the fixture may state other accounts than its headers do."""
-    if any(each.claim == "blocktest" for each in mismatches):
-        return Explanation(remarks=("the client ran the test whole, and tells no more",))
     found = Explanation(remarks=("no claim about a block fails, so no transaction is at fault",))
     if test.post_state is None or not any(
         each.claim.startswith("postState[") for each in mismatches

@@ -41,9 +41,10 @@ def header_from(claimed: DecodedHeader) -> Header:
     return Header(**dict(zip(Header.FIELDS, _claimed_values(claimed), strict=True)))
 
 
-def spell_out(header: Header, block_hash: bytes) -> DecodedHeader:
+def spell_out(header: Header, block_hash: bytes | None = None) -> DecodedHeader:
+    """`block_hash` is for a consensus whose blocks do not go by their header's own."""
     values = dict(zip(_NAMES.values(), _real_values(header), strict=True))
-    return DecodedHeader(**values, hash=Hash32(block_hash))
+    return DecodedHeader(**values, hash=Hash32(block_hash or header.hash))
 
 
 def compare_header(

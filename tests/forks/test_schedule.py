@@ -3,7 +3,7 @@ from attrs import evolve
 
 from ethfixtures import Config, fork_named
 from ethfixtures.forks.chain_config import schedule_for
-from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.names import UnknownForkError, canonical_name
 from ethfixtures.forks.schedule import schedule_named
 
 
@@ -90,3 +90,16 @@ def test_a_stablenet_config():
 def test_a_config_that_cannot_be_followed_says_why(settings, message):
     with pytest.raises(UnknownForkError, match=message):
         configured(**settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "usual"),
+    [
+        ("Merge+3855", "Paris+3855"),
+        ("ArrowGlacierToMergeAtDiffC0000", "ArrowGlacierToParisAtDiffC0000"),
+        ("SpuriousDragonToByzantiumAt5", "EIP158ToByzantiumAt5"),
+        ("OurMergeTwo", "OurMergeTwo"),
+    ],
+)
+def test_an_alias_is_respelled_wherever_it_names_a_fork(name, usual):
+    assert canonical_name(name) == usual

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from ethfixtures.suite.inputs.loading import load, load_source
-from ethfixtures.suite.inputs.sources import Limits, find_sources, with_content
+from ethfixtures.suite.inputs.source import Limits
+from ethfixtures.suite.inputs.sources import find_sources, with_content
 from tests.models.samples import state
 from tests.samples import FIXTURES
 

@@ -106,3 +106,9 @@ def test_an_empty_selection_fails():
     write("add.json", {"test": state_test()})
     done = invoke("bench", "add.json", "--fork=Berlin")
     assert (done.exit_code, done.stdout.splitlines()[-1]) == (1, "nothing was timed")
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_empty_selection_is_a_note_and_not_a_warning(here):
+    done = invoke("bench", write("a.json", {"a": state_test()}), "--run", "nothing")
+    assert (done.exit_code, "note: nothing is selected" in done.stdout) == (1, True)

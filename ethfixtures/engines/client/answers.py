@@ -8,11 +8,25 @@ from msgspec import Meta, Struct
 from ethfixtures.engines.errors import ClientError
 from ethfixtures.engines.worlds import world_of
 from ethfixtures.evm.tracing import Exit, Step, Tracer
+from ethfixtures.forks.opcodes import BUILT_IN
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.primitives import Address
 
 T = TypeVar("T")
 
+_CALLS = frozenset(
+    BUILT_IN[name].byte
+    for name in (
+        "CALL",
+        "CALLCODE",
+        "DELEGATECALL",
+        "STATICCALL",
+        "CREATE",
+        "CREATE2",
+        "SELFDESTRUCT",
+    )
+)
+"""The opcodes after which a client prints an exit line one level down."""
 _Hash = Annotated[str, Meta(pattern="^(0x)?[0-9a-fA-F]{64}$")]
 
 
@@ -118,9 +132,6 @@ class TraceReader:
             self._tracer.record(
                 Exit(depth=depth, output=unhexed(line.output), gas_used=used, error=error)
             )
-
-
-_CALLS = frozenset({0xF0, 0xF1, 0xF2, 0xF4, 0xF5, 0xFA, 0xFF})
 
 
 def _step(line: _TraceLine, pc: int) -> Step:

@@ -15,9 +15,10 @@ from ethfixtures.engines.client.program import Program
 from ethfixtures.engines.errors import ClientError
 from ethfixtures.engines.protocol import Execution
 from ethfixtures.engines.worlds import RootedWorld
+from ethfixtures.models.authority import Authorization
 from ethfixtures.models.converter import unstructure
 from ethfixtures.models.primitives import Address, Hash32
-from ethfixtures.models.state import Authorization, Expectation, TransactionTemplate
+from ethfixtures.models.state import Expectation, TransactionTemplate
 from ethfixtures.wire.hashing import EMPTY_LIST_HASH
 
 _REJECTED = "unexpected error: "

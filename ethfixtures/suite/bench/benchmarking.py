@@ -1,7 +1,8 @@
 """Timing fixtures on an engine. Nothing is timed before it has been verified."""
 
-import os
+import warnings
 from collections.abc import Callable, Mapping
+from itertools import chain
 
 from attrs import evolve
 
@@ -9,15 +10,14 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.state import StateTest
 from ethfixtures.suite.bench.staging import work_of
 from ethfixtures.suite.bench.timing import Timing, spread_of, time_rounds
-from ethfixtures.suite.examining import selected
-from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.examining import selected_under
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
-from ethfixtures.suite.running import Paths, run
+from ethfixtures.suite.running import Paths, Run
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Case, Status, Verdict, case_id
+from ethfixtures.verifiers.results import Case, Status, Verdict
 
 DEFAULT_SECONDS = 0.5
 
@@ -31,19 +31,22 @@ def bench(
     seconds: float = DEFAULT_SECONDS,
     timeout: float = DEFAULT_TIMEOUT,
     on_timing: Callable[[Timing], object] | None = None,
+    on_note: Callable[[str], object] = warnings.warn,
 ) -> list[Timing]:
     """Verify every selected case, then time each that holds for about `seconds`, one at a time.
 
-    `timeout` bounds verifying, so a case that never ends is never timed.
+    `timeout` bounds verifying, so a case that never ends is never timed. `on_note` is told of an
+    empty selection, and of a rule or id that matches nothing.
     """
-    named = [
-        os.fspath(each) for each in ([paths] if isinstance(paths, str | os.PathLike) else paths)
-    ]
-    results = run(named, matcher=matcher, selection=selection, options=options, timeout=timeout)
+    rules = rules_of(matcher or Matcher(), options)
+    job = Job(rules=rules, selection=selection, options=options, timeout=timeout)
+    run = Run(paths, job)
     waiting = {
-        each.id: Timing(id=each.id, status=each.status, reason=each.reason) for each in results
+        each.id: Timing(id=each.id, status=each.status, reason=each.reason)
+        for each in chain.from_iterable(run.batches())
     }
-    job = Job(rules=rules_of(matcher or Matcher(), options), selection=selection, options=options)
+    for note in run.notes():
+        on_note(note)
     timings: list[Timing] = []
 
     def keep(timing: Timing) -> None:
@@ -51,15 +54,13 @@ def bench(
         if on_timing is not None:
             on_timing(timing)
 
-    for piece in find_pieces(named, job, set()):
-        for examination, case in selected(piece, job, set()):
-            fixture = examination.fixture
-            timing = waiting.pop(case_id(fixture.path, fixture.name, case.fork, case.index), None)
-            if timing is None:
-                continue
-            if timing.status in (Status.PASS, Status.KNOWN_FAILURE):
-                timing = _timed(timing, fixture, case, examination.options, seconds)
-            keep(timing)
+    for examination, case in selected_under(run.paths, job):
+        timing = waiting.pop(examination.id_of(case), None)
+        if timing is None:
+            continue
+        if timing.status in (Status.PASS, Status.KNOWN_FAILURE):
+            timing = _timed(timing, examination.fixture, case, examination.options, seconds)
+        keep(timing)
     for timing in waiting.values():  # What a lost worker left, which belongs to no case.
         keep(timing)
     return timings

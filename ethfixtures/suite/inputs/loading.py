@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Final, cast
+from typing import TYPE_CHECKING, Final
 
 from attrs import evolve
 
@@ -40,8 +40,11 @@ def load_source(source: Source, wanted: Callable[[str], bool] | None = None) -> 
     find_group = None
     for fixture in read_fixtures(content, source.path, wanted):
         if fixture.format == "engine":
+            from ethfixtures.models.engine import EngineTest
+
+            assert isinstance(fixture, EngineTest)
             find_group = find_group or lru_cache(_GROUPS_KEPT)(partial(_group, source))
-            yield _with_group(cast("EngineTest", fixture), find_group)
+            yield _with_group(fixture, find_group)
         else:
             yield fixture
 

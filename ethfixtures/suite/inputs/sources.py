@@ -18,8 +18,6 @@ from ethfixtures.suite.inputs.source import (
     read_fault,
 )
 
-__all__ = ["Limits", "Source", "find_sources", "group_content", "with_content"]
-
 ARCHIVE_SUFFIXES: Final = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".zip")
 
 

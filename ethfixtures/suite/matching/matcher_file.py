@@ -7,9 +7,10 @@ from pathlib import Path
 
 import msgspec
 from attrs import evolve
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict
 
-from ethfixtures.models.config import BlobSchedule, Config
+from ethfixtures.models.config import Config
+from ethfixtures.models.converter import structure_part
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verifiers.options import Options
@@ -35,20 +36,6 @@ class _Failure(_Entry, kw_only=True):
 
 class _Configured(_Entry, kw_only=True):
     config: dict[str, object]
-
-
-class _Blobs(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
-    target: int
-    max: int
-    base_fee_update_fraction: int
-
-
-class _Config(msgspec.Struct, rename="camel"):
-    """The keys of a geth-style chain config that say something other than when a fork starts."""
-
-    chain_id: int | None = None
-    network: str | None = None
-    blob_schedule: dict[str, _Blobs] = {}
 
 
 class _Document(msgspec.Struct, forbid_unknown_fields=True):
@@ -89,10 +76,10 @@ def _matcher(document: _Document) -> Matcher:
 
 
 def _config(table: dict[str, object]) -> Config:
-    known = msgspec.convert(table, _Config)
-    blobs = {fork: BlobSchedule(*astuple(each)) for fork, each in known.blob_schedule.items()}
-    rest = {key: table[key] for key in table if key not in _Config.__struct_encode_fields__}
-    return Config(known.chain_id, blobs, known.network, msgspec.to_builtins(rest))
+    config, unknown = structure_part(Config, msgspec.to_builtins(table), "config")
+    if unknown:
+        raise ValueError(f"unknown key {unknown[0]}")
+    return config
 
 
 @cache

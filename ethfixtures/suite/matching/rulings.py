@@ -44,8 +44,8 @@ class Rulings:
 
     def skip_reason(self, name: str = "", case: Case = WHOLE, *, short: bool = False) -> str | None:
         """Why the case is not to be run; or, given no case, why the file is not to be read."""
-        for rule in self._applying(self._skips, name, case):
-            return rule.reason or f"left out by the {rule}"
+        if skips := self._applying(self._skips, name, case):
+            return skips[0].reason or f"left out by the {skips[0]}"
         if self._excluded:
             return "matches no run_only rule"
         # Slow rules are tried in a full run too, or they would be reported as matching nothing.
@@ -77,10 +77,10 @@ class Rulings:
         rules = self._strict
         if result.state_root and (root := f"0x{result.state_root.hex()}") in self._wrong_roots:
             rules = [rule for rule in self._fails if not rule.default or rule.expected == root]
-        for rule in rules and self._expecting(rules, result):
-            reason = f"passed, but the {rule} expects it to fail: {rule.reason}"
-            return evolve(result, status=Status.FAIL, reason=reason)
-        return result
+        if not rules or not (unmet := self._expecting(rules, result)):
+            return result
+        reason = f"passed, but the {unmet[0]} expects it to fail: {unmet[0].reason}"
+        return evolve(result, status=Status.FAIL, reason=reason)
 
     def _expecting(self, rules: Sequence[R], result: Result) -> list[R]:
         return self._applying(rules, result.name, Case(result.fork, result.index), result.scheme)

@@ -18,7 +18,7 @@ def _set_of(names: str | Iterable[str]) -> frozenset[str]:
 
 
 def _fork_key(name: str) -> str:
-    return canonical_name(name).replace("Merge", "Paris").casefold()
+    return canonical_name(name).casefold()
 
 
 def _fork_keys(names: str | Iterable[str]) -> frozenset[str]:
@@ -116,7 +116,8 @@ class Selection:
         if _could_be_pasted(self.run):
             printed = case_id(path, name, case.fork, case.index)
             # Whole parts only: `add/Osaka/1` is not `add/Osaka/10`.
-            if f"{self.run}{'/' * self.run[-1].isdigit()}" in f"{printed}/":
+            part = f"{self.run}/" if self.run[-1].isdigit() else self.run
+            if part in f"{printed}/":
                 return True
         return self._searches and matches(self.run, names_of(file, name, case))
 

@@ -20,6 +20,8 @@ _TASK_BYTES = 2**20
 _PART_BYTES = 8 * 2**20
 _SHARED_BYTES = 400 * 2**20
 _MOST_PARTS = 8
+# A slow file outweighs any other.
+_SLOW_BYTES = 2**32
 
 
 def tasks_of(pieces: Iterator[Piece], workers: int) -> Iterator[Task]:
@@ -31,7 +33,8 @@ def tasks_of(pieces: Iterator[Piece], workers: int) -> Iterator[Task]:
     while True:
         while len(waiting) < window and held < _WINDOW_BYTES and (piece := next(pieces, None)):
             for part in _parts(piece, workers):
-                heappush(waiting, (-_weight(part) * (workers > 1), next(order), part))
+                priority = -_weight(part) if workers > 1 else 0
+                heappush(waiting, (priority, next(order), part))
                 held += len(part.source.content or b"")
         if not waiting:
             return
@@ -45,7 +48,8 @@ def tasks_of(pieces: Iterator[Piece], workers: int) -> Iterator[Task]:
 
 
 def _weight(piece: Piece) -> int:
-    return (0 if piece.source.skipped else piece.source.size // piece.parts) + piece.slow * 2**32
+    size = 0 if piece.source.skipped else piece.source.size // piece.parts
+    return size + _SLOW_BYTES if piece.slow else size
 
 
 def _parts(piece: Piece, workers: int) -> list[Piece]:

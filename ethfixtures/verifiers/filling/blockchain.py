@@ -28,10 +28,9 @@ from ethfixtures.verifiers.filling.spelling import (
     exception_name,
     filled_config,
     filling_info,
-    spelled_header,
     spelled_transaction,
 )
-from ethfixtures.verifiers.headers import header_from
+from ethfixtures.verifiers.headers import header_from, spell_out
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
 from ethfixtures.verifiers.state import DEFAULT_DIFFICULTY
@@ -56,12 +55,12 @@ def draft_chain(
     return BlockchainTest(
         name,
         network="",
-        genesis=spelled_header(genesis),
+        genesis=spell_out(genesis),
         pre=pre,
         last_block_hash=Hash32(genesis.hash),
         config=config,
         blocks=tuple(
-            FixtureBlock(rlp=encode_block(block), header=spelled_header(block.header))
+            FixtureBlock(rlp=encode_block(block), header=spell_out(block.header))
             for block in blocks
         ),
     )
@@ -81,7 +80,7 @@ def fill_blockchain(test: BlockchainTest, network: str, options: Options) -> Blo
         test.name,
         test.path,
         network=network,
-        genesis=spelled_header(builder.genesis.header),
+        genesis=spell_out(builder.genesis.header),
         pre=test.pre,
         post_state=dict(sorted(builder.tree.state_of(head).accounts().items())),
         last_block_hash=Hash32(head.hash),
@@ -172,9 +171,9 @@ def _spelled_parts(block: Block, chain_id: int) -> DecodedBlock:
         for each in block.withdrawals or ()
     )
     return DecodedBlock(
-        header=spelled_header(block.header),
+        header=spell_out(block.header),
         transactions=tuple(spelled_transaction(each, chain_id) for each in block.transactions),
-        uncles=tuple(map(spelled_header, block.uncles)),
+        uncles=tuple(map(spell_out, block.uncles)),
         withdrawals=None if block.withdrawals is None else withdrawals,
         number=block.header.number,
     )

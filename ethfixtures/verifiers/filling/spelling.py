@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Mapping
 from os.path import basename
 
-from attrs import evolve, fields_dict
+from attrs import evolve
 
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.models.authority import AccessEntry, Authorization
 from ethfixtures.models.config import BlobSchedule, Config
-from ethfixtures.models.decoded import DecodedHeader, DecodedTransaction
+from ethfixtures.models.decoded import DecodedTransaction
 from ethfixtures.models.primitives import Address, Hash32, Json
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire import transaction as wire
-from ethfixtures.wire.header import Header
 from ethfixtures.wire.signing import recover_authority, recover_sender
 
 # What `_info` says of the test itself. The rest is about an earlier filling, and would be untrue.
@@ -56,11 +55,6 @@ def filled_config(config: Config | None, forks: Iterable[Fork]) -> Config:
 def exception_name(reasons: frozenset[Rejection], error: str) -> str:
     """Every rule broken, as any client may meet any of them first."""
     return "|".join(sorted(reasons)) or error or "rejected"
-
-
-def spelled_header(header: Header) -> DecodedHeader:
-    values = [getattr(header, name) for name in (*Header.FIELDS, "hash")]
-    return DecodedHeader(**dict(zip(fields_dict(DecodedHeader), values, strict=True)))
 
 
 def spelled_transaction(tx: wire.Transaction, chain_id: int) -> DecodedTransaction:
