@@ -1,7 +1,7 @@
 """What keeps a case with a huge gas limit from taking the machine down. Never compiled."""
 
 MEMORY_LIMIT = 2 * 2**30
-"""Bytes of EVM memory and log data that one transaction may hold. Published cases reach 1 GiB."""
+"""Bytes of memory, return data and logs that a transaction may hold. Published cases need 1 GiB."""
 
 
 class LimitExceededError(Exception):

@@ -160,7 +160,7 @@ def _run_precompile(frame: Frame, precompile: Precompile) -> None:
 def _leave(frame: Frame) -> bool:
     """Keep or undo what the frame did, and say whether it is kept."""
     machine = frame.machine
-    machine.bytes_held -= frame.memory_size
+    machine.bytes_held -= frame.memory_size + len(frame.return_data)
     if frame.kind == CREATE and not frame.error:
         _deposit_code(frame)
     if not frame.error or (frame.error == _CODE_UNPAID and not _unpaid_code_fails(frame)):
@@ -194,11 +194,12 @@ def _deposit_code(frame: Frame) -> None:
 
 def _resume(parent: Frame, child: Frame, succeeded: bool) -> None:
     parent.gas += child.gas
+    returned = child.output if child.kind != CREATE or child.error == REVERTED else b""
+    parent.machine.hold(len(returned) - len(parent.return_data))
+    parent.return_data = returned
     if child.kind == CREATE:
-        parent.return_data = child.output if child.error == REVERTED else b""
         parent.push(to_word(child.account.address) if succeeded else 0)
     else:
-        parent.return_data = child.output
         if child.output_size:
             parent.memory.write(child.output_offset, child.output[: child.output_size])
         parent.push(1 if succeeded else 0)

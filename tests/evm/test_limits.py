@@ -1,0 +1,24 @@
+"""Cases whose gas is too plentiful to bound what they hold."""
+
+import pytest
+
+from tests.chain.support import read, result_of
+
+CALL_WITH_ALL_GAS = "5f5f5f5f5f{}5af150"
+CALL_SOURCE = CALL_WITH_ALL_GAS.format("60aa")
+CALL_SELF = CALL_WITH_ALL_GAS.format("30")
+RETURN_512_MIB = "0x63200000005ff3"
+
+
+@pytest.mark.parametrize(
+    ("code", "is_refused"), [(CALL_SOURCE + CALL_SELF, True), (CALL_SOURCE * 6, False)]
+)
+def test_return_data_counts_for_as_long_as_a_frame_keeps_it(code, is_refused):
+    test = read("state/add", "add")
+    fields, [entry] = test["transaction"], test["post"]["Cancun"]
+    del entry["txbytes"]
+    test["post"] = {"Cancun": [entry]}
+    test["env"]["currentGasLimit"] = fields["gasLimit"][0] = hex(2**50)
+    test["pre"][fields["to"]]["code"] = "0x" + code
+    test["pre"]["0x" + "aa".zfill(40)] = {"code": RETURN_512_MIB}
+    assert ("MiB of EVM memory" in result_of(test).reason) == is_refused
