@@ -158,7 +158,7 @@ def _send(
     if not expected:
         return False, mismatches + unmet
     if code is None and not options.any_reason and (wrong := _compare_hash(where, call, block)):
-        return False, mismatches + list(wrong)
+        return False, mismatches + (unmet or list(wrong))
     if not unmet:
         return False, mismatches
     # The rule named may be one that only execution shows, as when wrong requests change the hash.

@@ -109,8 +109,12 @@ _ACCESS_KEY: Final = Field(
     too_short=(Rejection.RLP_INVALID_ACCESS_LIST_STORAGE_TOO_SHORT,),
     too_long=(Rejection.RLP_INVALID_ACCESS_LIST_STORAGE_TOO_LONG,),
 )
-_BLOB_FEE_CAP: Final = Field("max fee per blob gas", 32)
-_BLOB_HASH: Final = Field("blob hash", 32)
+_BLOB_FEE_CAP: Final = Field("max fee per blob gas", 32, too_long=(Rejection.GASPRICE_OVERFLOW,))
+_BAD_BLOB_HASH: Final = (
+    Rejection.RLP_INVALID_FIELD,
+    Rejection.TYPE_3_TX_INVALID_BLOB_VERSIONED_HASH,
+)
+_BLOB_HASH: Final = Field("blob hash", 32, too_short=_BAD_BLOB_HASH, too_long=_BAD_BLOB_HASH)
 _AUTHORIZATIONS: Final = Field("authorization list", invalid=_BAD_FORMAT)
 _AUTHORIZATION_CHAIN_ID: Final = Field("authorization chain id", 32, invalid=_BAD_FORMAT)
 _AUTHORIZATION_ADDRESS: Final = Field("authorization address", 20, invalid=_BAD_FORMAT)

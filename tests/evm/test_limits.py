@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.chain.support import read, result_of
+from tests.samples import own, result_of
 
 CALL_WITH_ALL_GAS = "5f5f5f5f5f{}5af150"
 CALL_SOURCE = CALL_WITH_ALL_GAS.format("60aa")
@@ -14,7 +14,7 @@ RETURN_512_MIB = "0x63200000005ff3"
     ("code", "is_refused"), [(CALL_SOURCE + CALL_SELF, True), (CALL_SOURCE * 6, False)]
 )
 def test_return_data_counts_for_as_long_as_a_frame_keeps_it(code, is_refused):
-    test = read("state/add", "add")
+    test = own("state/add", "add")
     fields, [entry] = test["transaction"], test["post"]["Cancun"]
     del entry["txbytes"]
     test["post"] = {"Cancun": [entry]}
