@@ -16,6 +16,7 @@ from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.journal import State
 from ethfixtures.wire.block import Block
@@ -112,7 +113,7 @@ def _environment(
 ) -> BlockEnvironment:
     return BlockEnvironment(
         chain_id=chain_id,
-        coinbase=header.coinbase,
+        coinbase=Address(header.coinbase),
         number=header.number,
         timestamp=header.timestamp,
         gas_limit=header.gas_limit,

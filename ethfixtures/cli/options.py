@@ -16,9 +16,8 @@ import click
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
-from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
 from ethfixtures.suite.finding import file_of
-from ethfixtures.suite.job import schemes_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection

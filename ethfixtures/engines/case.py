@@ -9,6 +9,7 @@ from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.config import Config
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.wire.transaction import Transaction
@@ -25,7 +26,7 @@ class StateCase:
         fork: Fork,
         block: BlockEnvironment,
         transaction: Transaction,
-        sender: bytes | None,
+        sender: Address | None,
         undecodable: frozenset[Rejection],
         config: Config | None,
         tracer: Tracer | None,

@@ -1,16 +1,20 @@
 """What the verifiers ask of an engine."""
 
 from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from attrs import frozen
+from attrs import asdict, evolve, field, frozen
 
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, StateView
+from ethfixtures.engines.worlds import RootedWorld
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.models.value import Value
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, logs_hash
@@ -21,10 +25,11 @@ if TYPE_CHECKING:
 
 
 @frozen(kw_only=True)
-class Execution:
+class Execution(Value):
     """What became of one transaction."""
 
-    world: StateView  # After it; after a rejection, the state before it.
+    # After it; after a rejection, the state before it.
+    world: StateView = field(eq=attrgetter("root"), repr=False)
     rejected: bool = False
     reasons: frozenset[Rejection] = frozenset()  # Every rule broken; empty if the engine can't say.
     logs: tuple[Log, ...] = ()
@@ -38,9 +43,14 @@ class Execution:
     def logs_hash(self) -> bytes:
         return self.bare_logs_hash or logs_hash(self.logs)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A copy has the root and the accounts, without the engine's own storage."""
+        world = RootedWorld(self.world.root, partial(dict, self.world.accounts()))
+        return partial(Execution, **asdict(evolve(self, world=world), recurse=False)), ()
+
 
 @frozen(kw_only=True)
-class Judgement:
+class Judgement(Value):
     """What an encoded transaction is by itself. A rejected one has no hash, sender or gas."""
 
     rejected: bool = False

@@ -9,6 +9,7 @@ from ethfixtures.evm.frame import Frame
 from ethfixtures.evm.policy import Policy
 from ethfixtures.evm.words import to_address
 from ethfixtures.forks.fork import StableNet
+from ethfixtures.models.primitives import Address
 from ethfixtures.state.journal import State
 from ethfixtures.state.live import LiveAccount
 from ethfixtures.wire.hashing import keccak
@@ -57,11 +58,13 @@ class AnzeonPolicy(Policy):
 
     def record_transfer(self, state: State, source: bytes, target: bytes, amount: int) -> None:
         topics = (_TRANSFER, bytes(12) + source, bytes(12) + target)
-        state.logs.append(Log(self.coin_adapter, topics, amount.to_bytes(32, "big")))
+        state.logs.append(Log(Address(self.coin_adapter), topics, amount.to_bytes(32, "big")))
 
     def record_transaction(self, state: State, sender: LiveAccount) -> None:
         if _is_authorized(sender):
-            state.logs.append(Log(managers.ACCOUNT_MANAGER, (_AUTHORIZED_TRANSACTION,), b""))
+            state.logs.append(
+                Log(Address(managers.ACCOUNT_MANAGER), (_AUTHORIZED_TRANSACTION,), b"")
+            )
 
 
 def _is_authorized(account: LiveAccount) -> bool:

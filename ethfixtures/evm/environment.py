@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final, final
 
 from ethfixtures.forks.fork import Fork
+from ethfixtures.models.primitives import Address
 
 
 @final
@@ -14,7 +15,7 @@ class BlockEnvironment:
         self,
         *,
         chain_id: int,
-        coinbase: bytes,
+        coinbase: Address,
         number: int,
         timestamp: int,
         gas_limit: int,

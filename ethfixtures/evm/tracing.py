@@ -5,6 +5,7 @@ from typing import Protocol
 from attrs import frozen
 
 from ethfixtures.forks.mainnet import OSAKA
+from ethfixtures.models.value import Value
 
 # geth names a byte alike under every fork, and has names for some that no fork has taken up.
 _NAMES = {
@@ -30,7 +31,7 @@ def opcode_name(byte: int) -> str:
 
 
 @frozen(kw_only=True)
-class Step:
+class Step(Value):
     """The machine just before one instruction.
 
     As in geth, an instruction that cannot start (stack, gas) gives one step, with `error`. One that
@@ -51,7 +52,7 @@ class Step:
 
 
 @frozen(kw_only=True)
-class Exit:
+class Exit(Value):
     """The end of a call, a creation or a self-destruct."""
 
     depth: int  # 1 for the transaction's own frame.

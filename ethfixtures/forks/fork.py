@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property, lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self, Unpack
 
 from attrs import evolve, field, fields, frozen
 
@@ -13,6 +13,9 @@ from ethfixtures.forks.gas import Gas, SelfDestructs, StorageWrites
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile
 from ethfixtures.wire.transaction import FEE_DELEGATED
+
+if TYPE_CHECKING:
+    from ethfixtures.forks import keywords
 
 ETHER = 10**18
 GAS_PER_BLOB = 2**17
@@ -145,7 +148,7 @@ class Fork:
             off_after_merge=frozenset(),
         )
 
-    def derive(self, name: str, **features: object) -> Self:
+    def derive(self, name: str, **features: "Unpack[keywords.Features]") -> Self:
         """This fork under another name, as in `derive("Ours", max_code_size=2**16)`."""
         return changed(self, name=name, **features)
 
@@ -171,19 +174,19 @@ class Fork:
         )
         return evolve(self, opcodes=tuple(repriced))
 
-    def with_gas(self, **prices: int) -> Self:
+    def with_gas(self, **prices: "Unpack[keywords.GasChanges]") -> Self:
         """This fork with other values for fields of `Gas`."""
         return self._always(prices, gas=changed(self.gas, **prices))
 
-    def with_storage_writes(self, **terms: int) -> Self:
+    def with_storage_writes(self, **terms: "Unpack[keywords.StorageWriteChanges]") -> Self:
         """This fork with other values for fields of `StorageWrites`."""
         return evolve(self, storage_writes=changed(self.storage_writes, **terms))
 
-    def with_self_destructs(self, **terms: int) -> Self:
+    def with_self_destructs(self, **terms: "Unpack[keywords.SelfDestructChanges]") -> Self:
         """This fork with other values for fields of `SelfDestructs`."""
         return self._always(terms, self_destructs=changed(self.self_destructs, **terms))
 
-    def with_blobs(self, **limits: int | None) -> Self:
+    def with_blobs(self, **limits: "Unpack[keywords.BlobChanges]") -> Self:
         """This fork with other values for fields of `Blobs`."""
         if self.blobs is None:
             raise ValueError(f"{self.name} has no blobs")
@@ -200,7 +203,9 @@ class Fork:
         kept = tuple(each for each in self.precompiles if each.name not in names)
         return evolve(self, precompiles=kept)
 
-    def with_precompile(self, name: str, /, **changes: object) -> Self:
+    def with_precompile(
+        self, name: str, /, **changes: "Unpack[keywords.PrecompileChanges]"
+    ) -> Self:
         """This fork with one precompile changed, as in `with_precompile("sha256", base_gas=9)`."""
         rest = self.without_precompiles(name)
         named = (each for each in self.precompiles if each.name == name)

@@ -7,10 +7,11 @@ from attrs import field, frozen
 
 from ethfixtures.models.layout import QUIET, Key, Word
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.value import Value
 
 
 @frozen
-class Account:
+class Account(Value):
     nonce: Word = 0
     balance: Annotated[Word, Key("balance", "wei")] = 0
     code: bytes = b""

@@ -4,10 +4,11 @@ from attrs import frozen
 
 from ethfixtures.models.layout import FullWord
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.value import Value
 
 
 @frozen
-class AccessEntry:
+class AccessEntry(Value):
     """EIP-2930."""
 
     address: Address
@@ -15,7 +16,7 @@ class AccessEntry:
 
 
 @frozen(kw_only=True)
-class Authorization:
+class Authorization(Value):
     """EIP-7702. `v` and `y_parity` name one value; a file has either or both."""
 
     chain_id: int

@@ -6,6 +6,7 @@ from attrs import field, frozen
 from msgspec import Raw
 
 from ethfixtures.models.layout import ATTACHED
+from ethfixtures.models.value import Value
 
 Place = Literal["member", "item", "file"]
 """Where a test stands in its file: in an object of named tests, in a list, or alone."""
@@ -19,7 +20,7 @@ class Origin(NamedTuple):
 
 
 @frozen
-class BaseFixture:
+class BaseFixture(Value):
     format: ClassVar[str]
 
     name: Annotated[str, ATTACHED]

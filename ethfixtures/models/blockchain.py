@@ -13,12 +13,13 @@ from ethfixtures.models.decoded import DecodedHeader, DecodedTransaction, Decode
 from ethfixtures.models.layout import Decimal, ExceptionName, Info, Key, Rest, Spelling
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.models.receipt import DecodedReceipt
+from ethfixtures.models.value import Value
 
 _EXCEPTION = "expectException"
 
 
 @frozen(kw_only=True)
-class DecodedBlock:
+class DecodedBlock(Value):
     """A block spelled out. A part is None where the file makes no claim about it."""
 
     header: Annotated[DecodedHeader | None, Key("blockHeader")] = None

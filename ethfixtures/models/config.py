@@ -8,10 +8,11 @@ from attrs import field, frozen
 from ethfixtures.models import scalars
 from ethfixtures.models.layout import QUIET, REPEATED, Key, Rest, Spelling, Word
 from ethfixtures.models.primitives import Json
+from ethfixtures.models.value import Value
 
 
 @frozen
-class BlobSchedule:
+class BlobSchedule(Value):
     """EIP-7840. `target` and `max` count blobs."""
 
     target: Word
@@ -20,7 +21,7 @@ class BlobSchedule:
 
 
 @frozen
-class Config:
+class Config(Value):
     chain_id: Annotated[Word | None, Key("chainid", "chainId")] = None
     blob_schedule: Annotated[Mapping[str, BlobSchedule], QUIET, REPEATED] = field(factory=dict)
     """By fork name, as written: `Cancun` in fixtures, `cancun` in geth's configs."""

@@ -10,10 +10,11 @@ from attrs import frozen
 from ethfixtures.models.authority import AccessEntry, Authorization
 from ethfixtures.models.layout import Key, Recipient
 from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.value import Value
 
 
 @frozen(kw_only=True)
-class DecodedHeader:
+class DecodedHeader(Value):
     parent_hash: Hash32
     uncles_hash: Annotated[Hash32, Key("uncleHash")]
     coinbase: Address
@@ -39,7 +40,7 @@ class DecodedHeader:
 
 
 @frozen(kw_only=True)
-class DecodedTransaction:
+class DecodedTransaction(Value):
     type: int | None = None
     chain_id: int | None = None
     """EEST writes the chain's id here even for a signature that is not bound to it."""
@@ -67,7 +68,7 @@ class DecodedTransaction:
 
 
 @frozen
-class DecodedWithdrawal:
+class DecodedWithdrawal(Value):
     index: int
     validator_index: int
     address: bytes

@@ -7,12 +7,13 @@ from attrs import field, frozen
 
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.layout import Info, Key, Rest, Word
+from ethfixtures.models.value import Value
 
 _NO_UNCLES = 0x1DCC4DE8DEC75D7AAB85B567B6CCD41AD312451B948A7413F0A142FD40D49347
 
 
 @frozen(kw_only=True)
-class DifficultyVector:
+class DifficultyVector(Value):
     parent_timestamp: Word
     parent_difficulty: Word
     parent_uncles: Word | None = None
@@ -27,7 +28,7 @@ class DifficultyVector:
 
 
 @frozen
-class DifficultyCase:
+class DifficultyCase(Value):
     fork: str | None
     """None in a flat file, whose rules come from outside it."""
     index: int

@@ -74,7 +74,8 @@ def _explain(view: memoryview, error: ValueError) -> str:
         at = int(found[2])
         line = 1 + sum(1 for _ in re.finditer(b"\n", view[:at]))
         near = str(view[at : at + 12], "utf-8", "replace")
-        return f"invalid JSON on line {line}, at {near!r}: {found[1]}"
+        cause = "JSON has no comments" if near.startswith(("//", "/*", "#")) else found[1]
+        return f"invalid JSON on line {line}, at {near!r}: {cause}"
     return f"invalid JSON: {error}"
 
 

@@ -22,10 +22,11 @@ from ethfixtures.models.layout import (
 )
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.state import Environment
+from ethfixtures.models.value import Value
 
 
 @frozen
-class PayloadWithdrawal:
+class PayloadWithdrawal(Value):
     index: RpcQuantity
     validator_index: RpcQuantity
     address: Address
@@ -33,7 +34,7 @@ class PayloadWithdrawal:
 
 
 @frozen(kw_only=True)
-class ExecutionPayload:
+class ExecutionPayload(Value):
     """The fields that a header also has go by the header's names."""
 
     parent_hash: Hash32
@@ -56,7 +57,7 @@ class ExecutionPayload:
 
 
 @frozen
-class PayloadParameters:
+class PayloadParameters(Value):
     """The arguments of `engine_newPayload`."""
 
     payload: ExecutionPayload
@@ -66,7 +67,7 @@ class PayloadParameters:
 
 
 @frozen(kw_only=True)
-class NewPayload:
+class NewPayload(Value):
     params: Annotated[PayloadParameters, POSITIONAL]
     version: Annotated[Decimal, Key("newPayloadVersion")]
     forkchoice_version: Annotated[Decimal, Key("forkchoiceUpdatedVersion")]

@@ -6,17 +6,18 @@ from attrs import frozen
 
 from ethfixtures.models.layout import Key
 from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.value import Value
 
 
 @frozen
-class DecodedLog:
+class DecodedLog(Value):
     address: Address | None = None
     topics: tuple[Hash32, ...] | None = None
     data: bytes | None = None
 
 
 @frozen(kw_only=True)
-class DecodedReceipt:
+class DecodedReceipt(Value):
     transaction_hash: Hash32 | None = None
     type: int | None = None
     cumulative_gas_used: int | None = None

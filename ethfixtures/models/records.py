@@ -111,7 +111,8 @@ class Record(Shape):
             known.update(shape.survey(members, path, findings))
         for field in self.fields:
             if field.default is attrs.NOTHING and known.keys().isdisjoint(field.keys):
-                findings.fault(member_path(path, field.keys[0]), "missing")
+                strangers = [key for key in value if self._field_of(key, value[key]) is None]
+                findings.fault(member_path(path, field.keys[0]), _missing(field.keys[0], strangers))
         if findings.fault_count == faults_before and (self.has_rule or self.read != self.structure):
             findings.attempt(self.read, known, path)
         return known
@@ -183,3 +184,10 @@ class Row(Shape):
         while written[-1] is None and before.get(len(written) - 1, ABSENT) is not None:
             written.pop()
         return written
+
+
+def _missing(key: str, strangers: list[str]) -> str:
+    from difflib import get_close_matches
+
+    near = get_close_matches(key, strangers, n=1, cutoff=0.75)
+    return f"missing (is it misspelt as {near[0]!r}?)" if near else "missing"

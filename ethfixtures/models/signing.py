@@ -7,10 +7,11 @@ from attrs import field, frozen
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.layout import Decimal, Info, Key, Number, Recipient
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.value import Value
 
 
 @frozen
-class KeySignature:
+class KeySignature(Value):
     v: Decimal
     r: Decimal
     s: Decimal

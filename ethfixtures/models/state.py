@@ -21,10 +21,11 @@ from ethfixtures.models.layout import (
 )
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.receipt import DecodedReceipt
+from ethfixtures.models.value import Value
 
 
 @frozen(kw_only=True)
-class Environment:
+class Environment(Value):
     coinbase: Annotated[Address, Key("currentCoinbase")]
     gas_limit: Annotated[Word, Key("currentGasLimit")]
     number: Annotated[Word, Key("currentNumber")]
@@ -38,7 +39,7 @@ class Environment:
 
 
 @frozen(kw_only=True)
-class TransactionTemplate:
+class TransactionTemplate(Value):
     """The fields of the transaction. `Indexes` picks one item from each of the lists."""
 
     chain_id: int | None = None
@@ -60,14 +61,14 @@ class TransactionTemplate:
 
 
 @frozen
-class Indexes:
+class Indexes(Value):
     data: Number = 0
     gas: Number = 0
     value: Number = 0
 
 
 @frozen(kw_only=True)
-class Expectation:
+class Expectation(Value):
     """What a state test claims about one variant of its transaction under one fork."""
 
     state_root: Annotated[Hash32, Key("hash")]

@@ -9,10 +9,11 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.layout import ONE_OR_MANY, ExceptionName, Info, Key, Rest
 from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.value import Value
 
 
 @frozen(kw_only=True)
-class TransactionResult:
+class TransactionResult(Value):
     """The older layout writes a rejection as an empty result."""
 
     hash: Hash32 | None = None
@@ -27,7 +28,7 @@ Results = Mapping[str, Annotated[tuple[TransactionResult, ...], ONE_OR_MANY]]
 
 
 @frozen
-class TransactionCase:
+class TransactionCase(Value):
     fork: str
     index: int
     transaction_bytes: bytes

@@ -9,6 +9,7 @@ from ethfixtures.models import scalars
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.layout import POSITIONAL, QUIET, Info, Key, Number, Spelling
 from ethfixtures.models.primitives import Hash32, Json
+from ethfixtures.models.value import Value
 
 Write: TypeAlias = tuple[bytes, bytes | None]
 """A key and its new value. None deletes the key."""
@@ -65,7 +66,7 @@ class TrieTest(BaseFixture):
 
 
 @frozen
-class Neighbours:
+class Neighbours(Value):
     """The keys on either side of `key`; empty where there is none."""
 
     key: _String

@@ -6,12 +6,13 @@ from attrs import frozen
 
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.primitives import Address
+from ethfixtures.models.value import Value
 
 _ABSENT = Account()
 
 
 @frozen
-class Change:
+class Change(Value):
     """One value that differs. An account that is not there counts as zeros and no code."""
 
     address: Address

@@ -1,5 +1,6 @@
 """The four ways to store a state."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 
@@ -13,3 +14,13 @@ class Scheme(StrEnum):
 
 
 DEFAULT_SCHEME = Scheme.HASH_TRIE
+
+
+def schemes_named(names: str | Iterable[str]) -> tuple[Scheme, ...]:
+    """The storage variants in a list, or in text such as `all` or `hash/trie,path/snap`."""
+    if names == "all":
+        return tuple(Scheme)
+    wanted = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
+    if not wanted or not set(wanted) <= set(Scheme):
+        raise ValueError(f"storage variants are `all` or some of {', '.join(Scheme)}")
+    return tuple(map(Scheme, dict.fromkeys(wanted)))

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from ethfixtures.chain.intrinsic import floor_gas, intrinsic_gas
 from ethfixtures.evm.messages import MAX_NONCE
 from ethfixtures.forks.fork import Fork
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.strategies.cast import (
     AUTHORITY,
@@ -190,7 +191,7 @@ def _unsigned(draw: st.DrawFn, scope: Scope, kind: int, nonce: int) -> Transacti
         max_priority_fee_per_gas=(
             draw(st.sampled_from([0, 1, fee_cap])) if kind >= DYNAMIC_FEE else fee_cap
         ),
-        to=to,
+        to=None if to is None else Address(to),
         value=draw(values),
         data=draw(data_for(scope, to)),
         access_list=() if kind == LEGACY else draw(accesses),

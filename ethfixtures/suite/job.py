@@ -1,10 +1,8 @@
 """What a run is told, and the pieces of work that it is cut into. All of it can be pickled."""
 
-from collections.abc import Iterable
-
 from attrs import field, frozen, validators
 
-from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
 from ethfixtures.suite.inputs.source import Source
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import Rule
@@ -18,16 +16,6 @@ DEFAULT_TIMEOUT = 600.0
 
 def timed_out(timeout: float) -> tuple[Status, str]:
     return Status.TIMEOUT, f"no result after {timeout:g} s"
-
-
-def schemes_named(names: str | Iterable[str]) -> tuple[Scheme, ...]:
-    """The storage variants in a list, or in text such as `all` or `hash/trie,path/snap`."""
-    if names == "all":
-        return tuple(Scheme)
-    wanted = [name.strip() for name in (names.split(",") if isinstance(names, str) else names)]
-    if not wanted or not set(wanted) <= set(Scheme):
-        raise ValueError(f"storage variants are `all` or some of {', '.join(Scheme)}")
-    return tuple(map(Scheme, dict.fromkeys(wanted)))
 
 
 @frozen(kw_only=True)

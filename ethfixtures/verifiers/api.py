@@ -9,7 +9,7 @@ from ethfixtures.forks.names import GivenForks
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
-from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
 from ethfixtures.verifiers import dispatch, state
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Result
@@ -30,9 +30,10 @@ def verify(
     `forks` are your own, which the fixture can then name. With `any_reason`, an expected exception
     asks only for a rejection. `config` serves a fixture that carries none.
     """
-    variants = [Scheme(scheme) for scheme in ([schemes] if isinstance(schemes, str) else schemes)]
-    if not variants:
-        raise ValueError("schemes is empty, so nothing would be verified")
+    if not isinstance(fixture, BaseFixture):
+        kind = type(fixture).__name__
+        raise TypeError(f"verify takes one fixture from `load`, not a {kind}; `run` takes paths")
+    variants = schemes_named(schemes)
     options = Options(
         engine=engine, forks=forks, any_reason=any_reason, config=config, tracer=tracer
     )
@@ -51,7 +52,7 @@ def verify_state(
 ) -> Result:
     """Run one subtest and check every claim about it."""
     options = Options(engine=engine, forks=forks, any_reason=any_reason, tracer=tracer)
-    return dispatch.runner(test, options)(Case(subtest.fork, subtest.index), Scheme(scheme))
+    return dispatch.runner(test, options)(_case(test, subtest), Scheme(scheme))
 
 
 def execute_state(
@@ -65,7 +66,7 @@ def execute_state(
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
     checker = state.checker(test, Options(engine=engine, forks=forks, tracer=tracer))
-    return checker.execute_case(Case(subtest.fork, subtest.index), Scheme(scheme))
+    return checker.execute_case(_case(test, subtest), Scheme(scheme))
 
 
 def check_error(
@@ -73,3 +74,9 @@ def check_error(
 ) -> tuple[Mismatch, ...]:
     """Hold the subtest's expected exception against what happened. Empty if it holds."""
     return state.exception_mismatches(test.post[subtest.fork][subtest.index], execution, any_reason)
+
+
+def _case(test: StateTest, subtest: Subtest) -> Case:
+    if not 0 <= subtest.index < len(test.post.get(subtest.fork, ())):
+        raise ValueError(f"the test {test.name!r} has no {subtest}")
+    return Case(subtest.fork, subtest.index)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.verifiers.claims import compare, compare_given, mismatch
 from ethfixtures.verifiers.results import Mismatch
@@ -72,6 +73,8 @@ def _as_claimed(claim: DecodedReceipt, transaction_type: int) -> Receipt:
         type=transaction_type,
         succeeded=bool(claim.status),
         cumulative_gas_used=claim.cumulative_gas_used or 0,
-        logs=tuple(Log(log.address or b"", log.topics or (), log.data or b"") for log in logs),
+        logs=tuple(
+            Log(log.address or Address(b""), log.topics or (), log.data or b"") for log in logs
+        ),
         state_root=claim.post_state,
     )

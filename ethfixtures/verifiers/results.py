@@ -4,6 +4,8 @@ from enum import StrEnum
 
 from attrs import frozen
 
+from ethfixtures.models.value import Value
+
 
 class Status(StrEnum):
     PASS = "pass"
@@ -60,7 +62,7 @@ class Diagnosis:
 
 
 @frozen(kw_only=True)
-class Result:
+class Result(Value):
     """The outcome of one case under one storage variant."""
 
     path: str
@@ -79,6 +81,10 @@ class Result:
     @property
     def id(self) -> str:
         return case_id(self.path, self.name, self.fork, self.index)
+
+    def __str__(self) -> str:
+        scheme = f" [{self.scheme}]" if self.scheme else ""
+        return f"{self.status} {self.id}{scheme}{f': {self.reason}' if self.reason else ''}"
 
 
 def case_id(path: str, name: str, fork: str = "", index: int | None = None) -> str:

@@ -11,6 +11,7 @@ from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import fork_in_block
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
@@ -125,7 +126,7 @@ class StateChecker:
                 fork,
                 self.block(fork),
                 subject.transaction,
-                subject.sender,
+                None if subject.sender is None else Address(subject.sender),
                 subject.undecodable,
                 self.config,
                 self.options.tracer,

@@ -5,6 +5,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, Final, final
 
+from ethfixtures.models.primitives import Address
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
 from ethfixtures.wire.hashing import EMPTY_LIST_HASH, keccak
 from ethfixtures.wire.record import Record
@@ -17,7 +18,7 @@ EMPTY_BLOOM: Final = bytes(256)
 class Log(Record):
     FIELDS: ClassVar[tuple[str, ...]] = ("address", "topics", "data")
 
-    def __init__(self, address: bytes, topics: tuple[bytes, ...], data: bytes) -> None:
+    def __init__(self, address: Address, topics: tuple[bytes, ...], data: bytes) -> None:
         self.address: Final = address
         self.topics: Final = topics
         self.data: Final = data
@@ -76,7 +77,7 @@ def bloom(logs: Sequence[Log]) -> bytes:
     """The 2,048-bit filter with three bits set for each address and topic."""
     if not logs:
         return EMPTY_BLOOM
-    entries = {log.address for log in logs}
+    entries: set[bytes] = {log.address for log in logs}
     for log in logs:
         entries.update(log.topics)
     bits = bytearray(EMPTY_BLOOM)

@@ -4,6 +4,8 @@
 
 from typing import Any, ClassVar, Self
 
+from ethfixtures.models.value import shown
+
 
 class Record:
     """Equality, hashing, repr, pickling and `replace`, from the names in `FIELDS`.
@@ -32,7 +34,7 @@ class Record:
         return hash(tuple(self.as_dict().values()))
 
     def __repr__(self) -> str:
-        fields = ", ".join(f"{name}={value!r}" for name, value in self.as_dict().items())
+        fields = ", ".join(f"{name}={shown(value)}" for name, value in self.as_dict().items())
         return f"{type(self).__name__}({fields})"
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -4,6 +4,7 @@
 
 from typing import ClassVar, Final, TypeAlias, final
 
+from ethfixtures.models.primitives import Address
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
 from ethfixtures.wire.record import Record
 
@@ -57,7 +58,7 @@ class Transaction(Record):
         max_fee_per_gas: int = 0,
         max_priority_fee_per_gas: int = 0,
         gas_limit: int = 0,
-        to: bytes | None = None,
+        to: Address | None = None,
         value: int = 0,
         data: bytes = b"",
         access_list: AccessList = (),

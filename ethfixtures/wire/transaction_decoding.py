@@ -4,6 +4,7 @@
 
 from typing import Final
 
+from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire.decoding import DecodeError, Item, Sublist, decode_item, split
 from ethfixtures.wire.fields import Field, Reader
@@ -243,8 +244,9 @@ def _read(reader: Reader, items: list[Item], kind: int) -> Transaction:
     )
 
 
-def _optional_address(reader: Reader, item: Item, field: Field) -> bytes | None:
-    return None if isinstance(item, bytes) and len(item) == 0 else reader.fixed(item, field)
+def _optional_address(reader: Reader, item: Item, field: Field) -> Address | None:
+    is_empty = isinstance(item, bytes) and len(item) == 0
+    return None if is_empty else Address(reader.fixed(item, field))
 
 
 def _access_list(reader: Reader, item: Item) -> AccessList:

@@ -8,6 +8,7 @@ from ethfixtures.evm import words
 from ethfixtures.evm.frame import Frame, memory_end
 from ethfixtures.evm.halts import INVALID_OPCODE, REVERTED, WRITE_PROTECTION, FaultError
 from ethfixtures.evm.words import padded_slice, to_word, word_count
+from ethfixtures.models.primitives import Address
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Log
 
@@ -130,4 +131,4 @@ class Logger:
         machine.hold(size + _LOG_BYTES)
         data = frame.memory.read(frame.pop(), frame.pop())
         topics = tuple([frame.pop().to_bytes(32, "big") for _ in range(self.topics)])
-        machine.state.logs.append(Log(frame.account.address, topics, data))
+        machine.state.logs.append(Log(Address(frame.account.address), topics, data))

@@ -56,6 +56,8 @@ class Matcher:
 
     def config(self, pattern: str, config: Config, *, file: str = "") -> "Matcher":
         """Give a chain config to tests that carry none. The first rule that matches wins."""
+        if not isinstance(config, Config):
+            raise TypeError("a config is written Config(network=NAME) or Config(chain={...})")
         return self._with(ConfigRule(kind="config", pattern=pattern, file=file, config=config))
 
     def _with(self, rule: Rule) -> "Matcher":
