@@ -7,7 +7,7 @@ import click
 
 from ethfixtures.cli.options import (
     Target,
-    fork_file_option,
+    fork_options,
     matcher_options,
     target_options,
     wrong_call,
@@ -16,9 +16,9 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import ClientError, UnknownEngineError
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.trace_lines import TraceFormat, trace_line
+from ethfixtures.forks.names import Own
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
 from ethfixtures.suite.examining import selected_under
-from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
@@ -31,7 +31,7 @@ _SHOWN = TraceFormat(memory=True, return_data=True)
 @click.command("diff")
 @target_options
 @matcher_options
-@fork_file_option
+@fork_options
 @click.option(
     "--engine",
     "names",
@@ -43,6 +43,7 @@ _SHOWN = TraceFormat(memory=True, return_data=True)
 @click.option(
     "--context",
     type=click.IntRange(0, 10_000),
+    metavar="N",
     default=5,
     show_default=True,
     help="How many steps to show before the one that differs.",
@@ -55,7 +56,7 @@ def command(
     *,
     target: Target,
     matcher: Matcher,
-    fork_files: Sequence[str],
+    own: Own,
     names: Sequence[str],
     context: int,
     memory: bool,
@@ -68,7 +69,6 @@ def command(
     if len(names) > 2:
         raise click.UsageError("--engine can be given once or twice")
     with wrong_call(UnknownEngineError, ValueError, OSError):
-        forks = forks_in(fork_files)
         left, right = map(engine_named, [BUILT_IN.name, *names][-2:])
     click.echo(printable(f"left:  {left.name}") + "\n" + printable(f"right: {right.name}"))
     if untraced := [engine.name for engine in (left, right) if not engine.traces]:
@@ -90,7 +90,7 @@ def command(
                 context=context,
                 memory=memory,
                 ignore=ignore,
-                forks=forks,
+                forks=own,
                 config=examination.rulings.config(fixture.name),
             )
             status, lines = "differ" if difference else "agree", [*_lines(difference)]

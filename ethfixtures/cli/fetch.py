@@ -11,16 +11,20 @@ from ethfixtures.suite.reports.wording import printable
 _LINE_BYTES = 100 * 10**6
 
 
-@click.command("fetch")
+@click.command("fetch", short_help="Download a release of fixtures.")
 @click.argument("release")
 @click.option("--asset", metavar="NAME", help="Which file of the tag, if not its usual one.")
-@click.option("--cache", metavar="FOLDER", help="[default: $ETHFIXTURES_CACHE or the user's cache]")
+@click.option(
+    "--cache",
+    metavar="FOLDER",
+    help="Where archives are kept.  [default: $ETHFIXTURES_CACHE or the user's cache]",
+)
 @click.option("--sha256", metavar="HEX", help="Refuse an archive with another checksum.")
 @click.option("--refresh", is_flag=True, help="Download even if the cache has it.")
 def command(
     *, release: str, asset: str | None, cache: str | None, sha256: str | None, refresh: bool
 ) -> None:
-    """Download a release, by tag (tests@v20.0.1) or URL, and print the path of its archive."""
+    """Download a release, by tag (tests@v21.0.2) or URL, and print the path of its archive."""
     on_terminal = sys.stderr.isatty()
     next_line = 0
     with progress_bar(unit="B", unit_scale=True, disable=not on_terminal) as bar:

@@ -9,22 +9,24 @@ from typing import TYPE_CHECKING
 import click
 from attrs import evolve
 
-from ethfixtures.cli.options import listed, wrong_call
+from ethfixtures.cli.options import listed, writing_fork_options, wrong_call
 from ethfixtures.cli.saving import save
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
-from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.names import Own, UnknownForkError
 from ethfixtures.forks.schedule import schedule_named
 from ethfixtures.models.base import Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.text import dumps
+from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.inputs.loading import load
 from ethfixtures.suite.reports.wording import printable
+from ethfixtures.verifiers.dispatch import cases
 from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
-from ethfixtures.verifiers.results import case_id
+from ethfixtures.verifiers.results import Case, case_id
 
 if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture
@@ -35,8 +37,8 @@ _MERGED_TABLE = (
 )
 
 
-@click.command("fill")
-@click.argument("source", type=click.Path(exists=True, path_type=Path))
+@click.command("fill", short_help="Compute what tests should expect.")
+@click.argument("named", metavar="SOURCE")
 @click.option(
     "--output",
     "-o",
@@ -55,30 +57,40 @@ _MERGED_TABLE = (
 @click.option(
     "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What computes."
 )
+@writing_fork_options
 @click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 def command(
-    source: Path,
+    named: str,
     output: Path | None,
     forks: Sequence[str],
     format_name: str | None,
     engine: str,
+    own: Own,
     overwrite: bool,
 ) -> None:
     """Compute what the tests in SOURCE should expect, and write them out.
 
+    SOURCE is a file, folder or archive, or the id of one test or case.
     A file is written only if all its tests can be filled. Exits 1 if any cannot.
     """
+    id_ = None if os.path.exists(named) else named
+    if (file := named if id_ is None else file_of(id_)) is None:
+        raise click.UsageError(printable(f"{named}: no such file or folder"))
+    source = Path(file)
     forks = list(dict.fromkeys(listed(forks)))
     with wrong_call(UnknownEngineError, UnknownForkError):
         filler = engine_named(engine)
-        two_tabled = [name for name in forks if schedule_named(name).fork_at(0, 0).after_merge]
+        two_tabled = [name for name in forks if schedule_named(name, own).fork_at(0, 0).after_merge]
     written = failed = 0
-    for path, group in groupby(_tests(source, output), key=lambda test: test.path):
-        tests, target = list(group), _target(source, path, output)
+    found = _tests(source, output) if id_ is None else _tests_with(id_, file)
+    for path, group in groupby(found, key=lambda test: test.path):
+        tests, target = list(group), _target(source if id_ is None else Path(path), path, output)
+        if id_ is not None and target is not None and target.resolve() == source.resolve():
+            raise click.UsageError("a part of a file cannot replace the whole; name the file")
         try:
             if target is not None and not overwrite and os.path.lexists(target):
                 raise click.ClickException(printable(f"{target} exists; --overwrite replaces it"))
-            text = _filled_text(tests, forks, format_name, filler)
+            text = _filled_text(tests, forks, format_name, filler, own)
             if target is None:
                 click.echo(text, nl=False)
             else:
@@ -95,7 +107,7 @@ def command(
             click.echo(_MERGED_TABLE.format(two_tabled[0]), err=True)
             two_tabled.clear()
     if not written + failed:
-        raise click.ClickException(printable(f"{source} holds no tests"))
+        raise click.ClickException(printable(f"{named} holds no tests"))
     click.get_current_context().exit(int(failed > 0))
 
 
@@ -103,6 +115,25 @@ def _tests(source: Path, output: Path | None) -> Iterator["Fixture"]:
     if source.is_dir() and output and source.resolve() in output.resolve().parents:
         raise click.UsageError("--output is inside SOURCE, so what is written would be read again")
     return load(source)
+
+
+def _tests_with(id_: str, file: str) -> Iterator["Fixture"]:
+    """The test that an id names. Of a state test's cases, a case's id keeps only that one."""
+    for test in load(file):
+        if id_ in (test.path, case_id(test.path, test.name)) or (
+            not test.name and test.path == file
+        ):
+            yield test
+        elif id_.startswith(case_id(test.path, test.name)):
+            for case in cases(test):
+                if id_ == case_id(test.path, test.name, case.fork, case.index):
+                    yield _only(test, case)
+
+
+def _only(test: "Fixture", case: Case) -> "Fixture":
+    if not isinstance(test, StateTest):
+        return test
+    return evolve(test, post={case.fork: (test.post[case.fork][case.index or 0],)})
 
 
 def _target(source: Path, path: str, output: Path | None) -> Path | None:
@@ -117,12 +148,16 @@ def _target(source: Path, path: str, output: Path | None) -> Path | None:
 
 
 def _filled_text(
-    tests: Sequence["Fixture"], forks: Sequence[str], format_name: str | None, engine: Engine
+    tests: Sequence["Fixture"],
+    forks: Sequence[str],
+    format_name: str | None,
+    engine: Engine,
+    own: Own,
 ) -> str:
     filled: list[Fixture] = []
     for test in tests:
         try:
-            filled += _filled(test, forks, format_name, engine)
+            filled += _filled(test, forks, format_name, engine, own)
         except Exception as error:  # An engine's crash costs this file and no other.
             cause = error if isinstance(error, FillError) else f"{type(error).__name__}: {error}"
             message = f"{case_id(test.path, test.name)}: {cause}"
@@ -134,15 +169,15 @@ def _filled_text(
 
 
 def _filled(
-    test: "Fixture", forks: Sequence[str], format_name: str | None, engine: Engine
+    test: "Fixture", forks: Sequence[str], format_name: str | None, engine: Engine, own: Own
 ) -> Iterator["Fixture"]:
     if format_name not in (None, test.format) and not isinstance(test, Malformed | Unsupported):
         if not isinstance(test, StateTest):
             raise FillError(f"only a state test can be written as a {format_name} test")
         convert = fill_as_chains if format_name == "blockchain" else fill_as_transactions
-        yield from convert(test, *forks, engine=engine)
+        yield from convert(test, *forks, engine=engine, own=own)
     elif isinstance(test, BlockchainTest) and len(forks) > 1:
         for fork in forks:
-            yield fill(evolve(test, name=f"{test.name}_{fork}"), fork, engine=engine)
+            yield fill(evolve(test, name=f"{test.name}_{fork}"), fork, engine=engine, own=own)
     else:
-        yield fill(test, *forks, engine=engine)
+        yield fill(test, *forks, engine=engine, own=own)

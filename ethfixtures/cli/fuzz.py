@@ -8,18 +8,19 @@ from pathlib import Path
 import click
 from attrs import evolve
 
-from ethfixtures.cli.options import listed, wrong_call
+from ethfixtures.cli.options import listed, writing_fork_options, wrong_call
 from ethfixtures.cli.saving import save
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
-from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import Own, UnknownForkError, fork_named
 from ethfixtures.models.text import dumps
 from ethfixtures.suite.reports.wording import printable
 
 _MOST_MISMATCHES = 10
 
 
-@click.command("fuzz")
+@click.command("fuzz", short_help="Run generated tests on two engines.")
 @click.option("--engine", required=True, metavar="NAME", help="What to test.")
 @click.option(
     "--reference",
@@ -29,14 +30,20 @@ _MOST_MISMATCHES = 10
     help="What computes the expected values.",
 )
 @click.option(
-    "--fork", "forks", multiple=True, metavar="NAME", help="[default: all that both engines have]"
+    "--fork",
+    "forks",
+    multiple=True,
+    metavar="NAME",
+    help="Generate for this fork.  [default: all that both engines have]",
 )
+@writing_fork_options
 @click.option(
     "--format",
     "format_name",
     type=click.Choice(["state", "blockchain", "transaction"]),
     default="state",
     show_default=True,
+    help="The kind of test to generate.",
 )
 @click.option(
     "--avoid",
@@ -44,7 +51,14 @@ _MOST_MISMATCHES = 10
     metavar="NAME",
     help="An opcode, a precompile, a rule or bare_storage, to get past a fault that you know.",
 )
-@click.option("--examples", type=click.IntRange(1), default=1000, show_default=True)
+@click.option(
+    "--examples",
+    type=click.IntRange(1),
+    default=1000,
+    show_default=True,
+    metavar="N",
+    help="How many tests to generate.",
+)
 @click.option("--seed", type=int, help="Repeat an earlier search.")
 @click.option(
     "--output",
@@ -58,6 +72,7 @@ def command(
     engine: str,
     reference: str,
     forks: Sequence[str],
+    own: Own,
     format_name: str,
     avoid: Sequence[str],
     examples: int,
@@ -77,7 +92,7 @@ def command(
         search = find_disagreement(
             engine,
             reference=reference,
-            forks=listed(forks),
+            forks=_chosen(listed(forks), own),
             format=format_name,
             avoid=listed(avoid),
             examples=examples,
@@ -96,3 +111,11 @@ def command(
         save(path, dumps(evolve(found.fixture, name=name)))
     click.echo(printable(f"saved as {path}"))
     click.get_current_context().exit(1)
+
+
+def _chosen(names: Sequence[str], own: Own) -> list[Fork]:
+    if own and not names:
+        raise ValueError(
+            "with forks of your own or --no-eip7610, say which to generate for with --fork"
+        )
+    return [fork_named(name, own) for name in names]

@@ -12,10 +12,11 @@ from ethfixtures.suite.reports.wording import printable
 _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command("import-chain")
+@click.command("import-chain", short_help="Turn a node's block export into a blockchain test.")
 @click.argument("genesis", type=_INPUT)
 @click.argument("chain", type=_INPUT)
 @click.option(
+    "-o",
     "--output",
     required=True,
     type=click.Path(dir_okay=False, path_type=Path),
@@ -27,7 +28,7 @@ _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="go-stablenet's systemcontracts/artifacts, for code that the genesis lacks.",
 )
-@click.option("--force", is_flag=True, help="Replace the output file if it exists.")
+@click.option("--overwrite", is_flag=True, help="Replace the output file if it exists.")
 def command(
     *,
     genesis: Path,
@@ -35,16 +36,16 @@ def command(
     output: Path,
     name: str | None,
     contracts: Path | None,
-    force: bool,
+    overwrite: bool,
 ) -> None:
     """Turn a geth or go-stablenet genesis and block export into a blockchain test."""
     try:
         if output.exists() and (output.samefile(genesis) or output.samefile(chain)):
             raise click.UsageError(printable(f"{output} is one of the inputs"))
-        if output.exists() and not force:
-            raise click.UsageError(printable(f"{output} exists; pass --force to replace it"))
+        if output.exists() and not overwrite:
+            raise click.UsageError(printable(f"{output} exists; --overwrite replaces it"))
         test = import_chain(genesis, chain, name=name or output.stem, contracts=contracts)
-        save(output, dumps(test), overwrite=force)
+        save(output, dumps(test), overwrite=overwrite)
     except ChainImportError as error:
         raise click.ClickException(printable(str(error))) from None
     except OSError as error:

@@ -14,7 +14,7 @@ from ethfixtures.verifiers.options import DEFAULT_OPTIONS
 from ethfixtures.verifiers.results import Status
 
 
-@click.command("list")
+@click.command("list", short_help="Print the ids of the cases that `run` would run.")
 @target_options
 @matcher_options
 def command(*, target: Target, matcher: Matcher) -> None:

@@ -34,6 +34,20 @@ class _LazyGroup(click.Group):
         gc.enable()
         return command
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta["arguments"] = tuple(args)
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except click.UsageError as error:
+            from ethfixtures.cli.habits import advice
+
+            if hint := advice(ctx.meta["arguments"], COMMANDS):
+                raise click.UsageError(f"{error.format_message()}\n{hint}", error.ctx) from None
+            raise
+
 
 def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
     if wanted:

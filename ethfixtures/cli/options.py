@@ -16,6 +16,7 @@ import click
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
+from ethfixtures.forks.fork import Fork
 from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
 from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.matching.matcher import Matcher
@@ -23,7 +24,7 @@ from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.reports.lines import failed_ids
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.suite.settings import options_named
+from ethfixtures.suite.settings import forks_named, options_named
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -176,13 +177,39 @@ fork_file_option = click.option(
     help="Your own forks: a geth-style chain config or genesis, or a Python file that sets FORKS.",
 )
 
+eip7610_option = click.option(
+    "--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."
+)
+
+fork_options = group("own", eip7610_option, fork_file_option)(forks_named)
+
+
+@group(
+    "own",
+    eip7610_option,
+    click.option(
+        "--fork-file",
+        "fork_files",
+        multiple=True,
+        metavar="FILE",
+        help="Your own forks: a Python file that sets FORKS.",
+    ),
+)
+def writing_fork_options(no_eip7610: bool, fork_files: Sequence[str]) -> tuple[Fork, ...]:
+    own = forks_named(no_eip7610, fork_files)
+    forks = tuple(each for each in own if isinstance(each, Fork))
+    if len(forks) < len(own):
+        raise ValueError("tests are written for the forks of a Python file, not a chain config")
+    return forks
+
+
 engine_options = group(
     "options",
     click.option(
         "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What to test."
     ),
     click.option("--any-reason", is_flag=True, help="Take any rejection for the one expected."),
-    click.option("--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."),
+    eip7610_option,
     fork_file_option,
 )(options_named)
 

@@ -19,11 +19,14 @@ from ethfixtures.cli.options import (
     target_options,
     wrong_call,
 )
+from ethfixtures.forks.checks import suggestion
+from ethfixtures.forks.names import FORKS
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.reports.lines import LinesReport
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.running import Run
@@ -122,15 +125,18 @@ def command(
                 if interrupts:
                     break
         succeeded = run.complete and tally.succeeded and not run.unmet_ids()
-        notes = [*run.notes(), *_notes(run, tally, interrupted=bool(interrupts))]
+        notes = [*run.notes(), *_notes(run, tally, target.selection, interrupted=bool(interrupts))]
         for each in reports:
             each.finish(notes, succeeded=succeeded)
     sys.exit(0 if succeeded else 1)
 
 
-def _notes(run: Run, tally: Tally, *, interrupted: bool) -> Iterator[str]:
-    if tally.unchecked:
-        yield f"{tally.unchecked:,} results have unchecked fields, which -v and --report name"
+def _notes(run: Run, tally: Tally, selection: Selection, *, interrupted: bool) -> Iterator[str]:
+    if first := tally.first_unchecked:
+        others = f"; -v names those of all {tally.unchecked:,} results" * (tally.unchecked > 1)
+        yield f"{first.id} has the unknown, unchecked field {first.unchecked[0]}{others}"
+    if run.complete and not tally.statuses:
+        yield from _selection_hints(selection)
     if run.undiagnosed:
         yield f"{run.undiagnosed:,} failures have no changes or trace; their rerun gives both"
     if not run.complete:
@@ -141,6 +147,14 @@ def _notes(run: Run, tally: Tally, *, interrupted: bool) -> Iterator[str]:
         )
     elif tally.statuses and Status.PASS not in tally.statuses:
         yield "nothing passed"
+
+
+def _selection_hints(selection: Selection) -> Iterator[str]:
+    for fork in sorted(selection.forks - {name.casefold() for name in FORKS}):
+        if hint := suggestion(fork, FORKS):
+            yield f"no case has the fork {fork}{hint}"
+    if selection.run:
+        yield "--run is tried on PATH::NAME/FORK/INDEX, as `ethfixtures list` prints it"
 
 
 def _refuse_to_overwrite(outputs: Sequence[str], inputs: Sequence[str]) -> None:

@@ -26,7 +26,7 @@ from ethfixtures.verifiers.replay import Replay
 from ethfixtures.verifiers.results import Status
 
 
-@click.command("trace")
+@click.command("trace", short_help="Print the JSON trace of one case.")
 @target_options
 @matcher_options
 @scheme_options

@@ -179,7 +179,7 @@ class FixtureFile(pytest.File):
         variant = f"/{scheme}" if scheme and len(examination.schemes) > 1 else ""
         # In brackets, where pytest does not split at the `::` that many tests' names hold.
         label = case_id(member, fixture.name, case.fork, case.index) + variant
-        name = printable(f"{fixture.format or 'file'}[{label}]")
+        name = printable(f"{fixture.format or 'file'}{f'[{label}]' if label else ''}")
         item = FixtureCase.from_parent(self, name=name)
         item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
         item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))

@@ -13,10 +13,12 @@ from ethfixtures.verifiers.options import Options
 def options_named(
     engine: str, any_reason: bool, no_eip7610: bool, fork_files: Sequence[str] = ()
 ) -> Options:
+    return Options(engine=engine, any_reason=any_reason, forks=forks_named(no_eip7610, fork_files))
+
+
+def forks_named(no_eip7610: bool, fork_files: Sequence[str]) -> Own:
     own = forks_in(fork_files)
-    return Options(
-        engine=engine, any_reason=any_reason, forks=_without_eip7610(own) if no_eip7610 else own
-    )
+    return _without_eip7610(own) if no_eip7610 else own
 
 
 def _without_eip7610(own: Own) -> Own:

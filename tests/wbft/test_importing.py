@@ -88,7 +88,7 @@ def test_a_geth_export_may_be_compressed_and_start_with_the_genesis():
     genesis = bytes.fromhex(source["genesisRLP"][2:])
     save(source, gzip.compress(genesis) + gzip.compress(export_of(source)))  # Export appends so.
     Path("genesis.json").write_bytes(b"\xef\xbb\xbf" + Path("genesis.json").read_bytes())
-    assert imported("--force") == plain
+    assert imported("--overwrite") == plain
 
 
 def test_expectations_come_from_the_export_even_where_it_is_wrong():
@@ -119,12 +119,12 @@ def test_nothing_is_overwritten_unasked():
     save(cancun_chain())
     Path("out.json").write_text("mine")
     done = invoke()
-    assert (done.exit_code, "--force" in done.output) == (2, True)
+    assert (done.exit_code, "--overwrite" in done.output) == (2, True)
     export = Path("chain.rlp").read_bytes()
-    assert invoke("--force", output="./chain.rlp").exit_code == 2
+    assert invoke("--overwrite", output="./chain.rlp").exit_code == 2
     assert Path("chain.rlp").read_bytes() == export
     Path("chain.rlp").write_bytes(b"")
-    assert invoke("--force").exit_code == 1
+    assert invoke("--overwrite").exit_code == 1
     assert Path("out.json").read_text() == "mine"
 
 

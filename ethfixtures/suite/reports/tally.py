@@ -25,10 +25,14 @@ class Tally:
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, Status]] = Counter()
         self.unchecked = 0  # Results whose fixtures have fields that we do not know.
+        self.first_unchecked: Result | None = None
 
     def add(self, results: Sequence[Result]) -> None:
         self._counts.update(map(_FORK_AND_STATUS, results))
-        self.unchecked += sum(1 for result in results if result.unchecked)
+        unchecked = [result for result in results if result.unchecked]
+        self.unchecked += len(unchecked)
+        if unchecked and self.first_unchecked is None:
+            self.first_unchecked = unchecked[0]
 
     @property
     def statuses(self) -> dict[Status, int]:

@@ -11,7 +11,7 @@ from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.names import GivenForks, Own, UnknownForkError, own_forks
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
@@ -33,15 +33,16 @@ class FillError(ValueError):
     """The test cannot be filled, for this fork or by this engine."""
 
 
-def fill(test: Test, *forks: str | Fork, engine: Engine | str = BUILT_IN) -> Test:
+def fill(
+    test: Test, *forks: str | Fork, engine: Engine | str = BUILT_IN, own: GivenForks = ()
+) -> Test:
     """The state, blockchain or transaction test, expecting what `engine` computes.
 
     It is filled for `forks`, or else for those that it has. A blockchain test holds one fork.
+    Names can also be those of your `own` forks.
     """
     names = [fork if isinstance(fork, str) else fork.name for fork in forks] or forks_of(test)
-    options = Options(
-        engine=engine_named(engine), forks=tuple(each for each in forks if isinstance(each, Fork))
-    )
+    options = Options(engine=engine_named(engine), forks=_known(forks, own))
     try:
         filled = _fill(test, names, options)
     except (
@@ -53,6 +54,10 @@ def fill(test: Test, *forks: str | Fork, engine: Engine | str = BUILT_IN) -> Tes
         raise FillError(str(error)) from error
     assert isinstance(filled, type(test))
     return filled
+
+
+def _known(forks: Iterable[str | Fork], own: GivenForks) -> Own:
+    return (*own_forks(own), *(each for each in forks if isinstance(each, Fork)))
 
 
 def forks_of(test: BaseFixture) -> list[str]:
@@ -85,19 +90,21 @@ def _fill(test: BaseFixture, names: list[str], options: Options) -> BaseFixture:
 
 
 def fill_as_transactions(
-    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN
+    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN, own: GivenForks = ()
 ) -> Iterator[TransactionTest]:
     """A transaction test for each case of a state test."""
-    for name, fork, state, raw in _signed_cases(test, forks):
+    known = _known(forks, own)
+    for name, fork, state, raw in _signed_cases(test, forks, known):
         draft = TransactionTest(name, transaction_bytes=raw, config=state.config, info=test.info)
-        yield fill(draft, fork, engine=engine)
+        yield fill(draft, fork, engine=engine, own=known)
 
 
 def fill_as_chains(
-    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN
+    test: StateTest, *forks: str | Fork, engine: Engine | str = BUILT_IN, own: GivenForks = ()
 ) -> Iterator[BlockchainTest]:
     """A chain of one block for each case of a state test. The block is number 1."""
-    for name, fork, state, raw in _signed_cases(test, forks):
+    known = _known(forks, own)
+    for name, fork, state, raw in _signed_cases(test, forks, known):
         env = state.env
         try:
             transaction = decode_transaction(raw)
@@ -117,16 +124,15 @@ def fill_as_chains(
         )
         block = Block(header=header, transactions=(transaction,))
         draft = draft_chain(name, genesis, test.pre, [block], state.config)
-        yield fill(evolve(draft, info=test.info), fork, engine=engine)
+        yield fill(evolve(draft, info=test.info), fork, engine=engine, own=known)
 
 
 def _signed_cases(
-    test: StateTest, forks: Iterable[str | Fork]
-) -> Iterator[tuple[str, str | Fork, StateTest, bytes]]:
-    state = fill(test, *forks)
-    own = {fork.name: fork for fork in forks if isinstance(fork, Fork)}
+    test: StateTest, forks: Iterable[str | Fork], known: Own
+) -> Iterator[tuple[str, str, StateTest, bytes]]:
+    state = fill(test, *(each if isinstance(each, str) else each.name for each in forks), own=known)
     for case in state.subtests():
         raw = state.post[case.fork][case.index].transaction_bytes
         if raw is None:
             raise FillError("the transaction cannot be signed: it has no secretKey or txbytes")
-        yield f"{test.name}_{case.fork}_{case.index}", own.get(case.fork, case.fork), state, raw
+        yield f"{test.name}_{case.fork}_{case.index}", case.fork, state, raw
