@@ -41,7 +41,8 @@ def fixtures(session: nox.Session) -> None:
     """Verify our fixtures, or those named after `--`, under all four storage variants."""
     install(session, "ethash")
     session.chdir(session.invoked_from)
-    session.run("ethfixtures", "run", "--schemes=all", *session.posargs or [str(ROOT / "fixtures")])
+    fallback = {"ETHFIXTURES_PATH": str(ROOT / "fixtures")}  # Also where only options are given.
+    session.run("ethfixtures", "run", "--schemes=all", *session.posargs, env=fallback)
 
 
 @nox.session
@@ -52,7 +53,7 @@ def lint(session: nox.Session) -> None:
     session.install(*needed, *group("lint"))
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
-    session.run("mypy", "--strict", "ethfixtures")
+    session.run("mypy", "--strict", "ethfixtures", "tests/typing/usage.py")
     session.run("lint-imports", "--no-cache")
 
 

@@ -115,7 +115,9 @@ def target_options(
         paths, ids = (), [*ids, *paths]
     paths = paths or [file_of(id_) or id_.partition("::")[0] for id_ in ids]
     if not paths:
-        raise ValueError("name at least one file, folder or archive, or try --examples")
+        if not (fallback := os.environ.get("ETHFIXTURES_PATH")):
+            raise ValueError("name at least one file, folder or archive, or try --examples")
+        paths = [fallback]
     if missing := [path for path in paths if not os.path.lexists(path)]:
         raise ValueError(f"{missing[0]}: no such file or folder")
     if not (share := re.fullmatch(r"(\d+)/(\d+)", shard)):

@@ -53,6 +53,12 @@ def test_every_command_and_option_is_described_in_full():
         assert [each.name for each in options if not each.help or each.help[0] == "["] == []
 
 
+def test_the_environment_gives_a_path_only_where_the_call_has_none(monkeypatch):
+    monkeypatch.setenv("ETHFIXTURES_PATH", "a.json")
+    assert run_command("--fork", "Berlin").ids == ["a.json::add/Berlin/0"]
+    assert run_command(write("b.json", {"b": state_test()})).ids == ["b.json::b/Cancun/0"]
+
+
 def test_a_misspelt_claim_is_named_at_the_end():
     write("typo.json", {"add": state_test(stat={})})
     assert "unchecked field post.Cancun[0].stat" in run_command("typo.json").text

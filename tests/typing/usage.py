@@ -9,7 +9,8 @@ from attrs import evolve
 from hypothesis import given
 
 import ethfixtures
-from ethfixtures import Account, Address, Execution, Result, StateCase, StateTest, strategies
+from ethfixtures import Account, Execution, Result, StateCase, StateTest, strategies
+from ethfixtures.models.primitives import Address
 
 
 def load_and_change(path: Path) -> Iterator[str]:
