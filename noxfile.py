@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from pathlib import Path
 
 import nox
@@ -20,16 +21,31 @@ INSTALLED = {"PYTHONSAFEPATH": "1"}
 
 def install(session: nox.Session, extras: str, *packages: str, compiler: bool = True) -> None:
     """Install the project, unless this environment already has these very sources."""
+    wheel = build_wheel(session, compiler)
+    wanted = repr((wheel, extras, packages))
+    stamp = Path(session.virtualenv.location, "installed")
+    if not stamp.exists() or stamp.read_text() != wanted:
+        session.install(f"{wheel}[{extras}]", *packages)
+        session.install("--force-reinstall", "--no-deps", str(wheel))  # Its version is the same.
+        stamp.write_text(wanted)
+
+
+def build_wheel(session: nox.Session, compiler: bool) -> Path:
+    """Compiling takes a minute, so sessions share a wheel for as long as the sources stay."""
     files = [ROOT / "pyproject.toml", ROOT / "setup.py"]
     files += sorted(path for path in (ROOT / "ethfixtures").rglob("*.*") if path.suffix != ".pyc")
-    digest = hashlib.sha256(repr((extras, packages)).encode())
-    for path in files:
-        digest.update(bytes(path) + path.read_bytes())
-    stamp = Path(session.virtualenv.location, "installed-sources")
-    if stamp.exists() and stamp.read_text() == digest.hexdigest():
-        return
-    session.install(f".[{extras}]", *packages, env={} if compiler else {"CC": "no-compiler"})
-    stamp.write_text(digest.hexdigest())
+    digest = hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in files))
+    python = session.run("python", "-VV", silent=True, log=False)
+    digest.update(str(python).encode())
+    kind = session.cache_dir.absolute() / ("compiled" if compiler else "pure")
+    folder = kind / digest.hexdigest()[:16]
+    if not any(folder.glob("*.whl")):
+        shutil.rmtree(kind, ignore_errors=True)
+        session.install("build")
+        # By way of the source package, so that nothing of an earlier build gets in.
+        command = ["python", "-P", "-m", "build", f"--outdir={folder}", str(ROOT)]
+        session.run(*command, env={} if compiler else {"CC": "no-compiler"}, silent=True)
+    return next(folder.glob("*.whl"))
 
 
 def group(name: str) -> tuple[str, ...]:

@@ -14,29 +14,68 @@ from tests.runs import COMMAND
 
 pytestmark = pytest.mark.whole_corpus
 
-# Minutes each, in a few precompile calls. They run once, and not under every storage variant.
-LONGEST = "stTimeConsuming|vmPerformance"
-
 
 def tally(path, *flags):
     command = [*COMMAND, "run", path, "--quiet", "--report=-", *flags]
+    statuses, failures = Counter(), []
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        lines = [json.loads(line) for line in process.stdout]
-    accepted = ("pass", "known-failure", "skip")
-    assert [line for line in lines if line["status"] not in accepted][:10] == []
+        for line in map(json.loads, process.stdout):
+            statuses[line["status"]] += 1
+            if "rerun" in line:
+                failures.append((line["id"], line["reason"]))
+    assert failures[:10] == []
     assert process.returncode == 0
-    return Counter(line["status"] for line in lines)
+    return statuses
+
+
+def without_the_longest(folder):
+    pattern = "^(CALLBlake2f_MaxRounds|loopMul)$"
+    matcher = folder / "matcher.toml"
+    matcher.write_text(f"version = 1\n[[skip_load]]\npattern = '{pattern}'\nreason = 'time'\n")
+    return f"--matcher={matcher}"
 
 
 @pytest.mark.parametrize(
     ("folder", "cases", "known_failures"),
     [
         ("testdata/GeneralStateTests", 20_897, 0),
-        ("testdata/LegacyTests/Cancun/GeneralStateTests", 97_893, 312),
+        ("testdata/BlockchainTests", 468, 0),
+        ("testdata/TransactionTests", 2509, 0),
+        ("testdata/DifficultyTests", 17_598, 0),
+        ("testdata/LegacyTests/BasicTests", 12_270, 0),
+        ("testdata/LegacyTests/Cancun/BlockchainTests", 1922, 0),
         ("testdata/LegacyTests/Constantinople/GeneralStateTests", 29_090, 0),
+        ("testdata/LegacyTests/Constantinople/BlockchainTests", 1017, 0),
         ("spec-tests/fixtures/state_tests", 31_336, 0),
+        ("spec-tests/fixtures/blockchain_tests", 20_712, 0),
+        ("spec-tests/fixtures/blockchain_tests_engine", 3181, 1177),
+        ("spec-tests/fixtures/transaction_tests", 19, 0),
+        ("spec-tests/2026-layout", 146, 0),
+        ("evm-benchmarks", 27, 0),
     ],
 )
 def test_every_case_holds(corpus, folder, cases, known_failures):
     expected = Counter({"pass": cases - known_failures, "known-failure": known_failures})
     assert tally(corpus / folder) == expected
+
+
+def test_the_legacy_state_tests_hold(corpus, tmp_path):
+    """But for 24 cases that take seven minutes, and that GeneralStateTests has for Cancun."""
+    flag = without_the_longest(tmp_path)
+    found = tally(corpus / "testdata/LegacyTests/Cancun/GeneralStateTests", flag)
+    assert found == {"pass": 97_893 - 312 - 24, "known-failure": 312, "skip": 24}
+
+
+@pytest.mark.parametrize(
+    ("folder", "cases", "skipped"),
+    [
+        ("spec-tests/fixtures/state_tests", 31_336, 0),
+        ("testdata/GeneralStateTests", 20_897, 4),
+        ("testdata/BlockchainTests", 468, 0),
+        ("testdata/LegacyTests/Cancun/BlockchainTests", 1922, 0),
+    ],
+)
+def test_the_other_storage_variants_hold(corpus, tmp_path, folder, cases, skipped):
+    flag = without_the_longest(tmp_path)
+    found = tally(corpus / folder, "--schemes=hash/snap,path/trie,path/snap", flag)
+    assert found == Counter({"pass": 3 * (cases - skipped), "skip": 3 * skipped})
