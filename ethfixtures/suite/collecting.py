@@ -13,41 +13,26 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
-from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
 from ethfixtures.suite.examining import Examination, selected
 from ethfixtures.suite.finding import find_pieces
-from ethfixtures.suite.inputs.fork_files import split_name
 from ethfixtures.suite.inputs.groups import is_group
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.source import is_fixture_name
 from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES
-from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, Piece, timed_out
-from ethfixtures.suite.matching.matcher import Matcher
-from ethfixtures.suite.matching.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.job import Job, Piece, timed_out
 from ethfixtures.suite.matching.rules import Rule, unused_notes
 from ethfixtures.suite.matching.rulings import Rulings
+from ethfixtures.suite.plugin_settings import job_of, rerun_flags
 from ethfixtures.suite.reports.wording import details, printable, title
-from ethfixtures.suite.settings import options_named
 from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:
     from _pytest._code.code import TerminalRepr
 
     from ethfixtures.models.fixture import Fixture
-
-
-def _beside_settings(config: pytest.Config, path: str) -> Path:
-    return (config.inipath.parent if config.inipath else config.rootpath) / path
-
-
-def _fork_files(config: pytest.Config) -> list[str]:
-    settings = map(split_name, config.getini("ethfixtures_fork_file"))
-    return config.getoption("ethfixtures_fork_file") or [
-        f"{name + '=' if name else ''}{_beside_settings(config, path)}" for name, path in settings
-    ]
 
 
 class Collection:
@@ -57,9 +42,9 @@ class Collection:
         config.addinivalue_line("markers", "ethfixtures(format, fork, scheme): a fixture's case")
         config.addinivalue_line("markers", "slow: takes far longer than most")
         self.used: set[Rule] = set()
-        self.flags: list[str] = []
+        self.flags = rerun_flags(config)
         try:
-            self.job = self._job(config)
+            self.job = job_of(config)
         except (ValueError, OSError, UnknownEngineError) as error:
             raise pytest.UsageError(f"ethfixtures: {error}") from None
         self._here = config.invocation_params.dir
@@ -69,34 +54,6 @@ class Collection:
         self._reader: _Reader | None = None
         self._items_left = 0
         self.allowance = Allowance(DEFAULT_DIAGNOSES)
-
-    def _job(self, config: pytest.Config) -> Job:
-        def setting(name: str) -> Any:
-            value = config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
-            if name == "matcher" and value and not config.getoption("ethfixtures_matcher"):
-                value = _beside_settings(config, value)
-            if value and name != "schemes":
-                self.flags += [
-                    f"--{name.replace('_', '-')}",
-                    *([] if value is True else [str(value)]),
-                ]
-            return value
-
-        matcher = load_matcher(path) if (path := setting("matcher")) else Matcher()
-        fork_files = _fork_files(config)
-        self.flags += [word for each in fork_files for word in ("--fork-file", each)]
-        options = options_named(
-            setting("engine") or BUILT_IN.name,
-            setting("any_reason"),
-            setting("no_eip7610"),
-            fork_files,
-        )
-        return Job(
-            rules=rules_of(matcher, options),
-            schemes=setting("schemes") or DEFAULT_SCHEME,
-            options=options,
-            timeout=float(setting("timeout") or DEFAULT_TIMEOUT),
-        )
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
         root = next((root for root in self._roots if file_path.is_relative_to(root)), None)

@@ -1,0 +1,74 @@
+"""From pytest's command line and settings file to the job that the plugin runs."""
+
+from pathlib import Path
+
+import pytest
+
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.suite.inputs.fork_files import split_name
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
+from ethfixtures.suite.matching.matcher import Matcher
+from ethfixtures.suite.matching.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.settings import options_named
+
+
+def job_of(config: pytest.Config) -> Job:
+    options = options_named(
+        _text(config, "engine") or BUILT_IN.name,
+        _is_on(config, "any_reason"),
+        _is_on(config, "no_eip7610"),
+        _fork_files(config),
+    )
+    matcher = load_matcher(path) if (path := _matcher_file(config)) else Matcher()
+    return Job(
+        rules=rules_of(matcher, options),
+        schemes=_text(config, "schemes") or DEFAULT_SCHEME,
+        options=options,
+        timeout=float(_text(config, "timeout") or DEFAULT_TIMEOUT),
+    )
+
+
+def rerun_flags(config: pytest.Config) -> list[str]:
+    """What `ethfixtures run` must be told in order to give the same results."""
+    values = [
+        ("--matcher", _matcher_file(config)),
+        *(("--fork-file", each) for each in _fork_files(config)),
+        ("--engine", _text(config, "engine")),
+        ("--timeout", _text(config, "timeout")),
+    ]
+    switches = {"--any-reason": "any_reason", "--no-eip7610": "no_eip7610"}
+    return [
+        *(word for flag, value in values if value for word in (flag, value)),
+        *(flag for flag, name in switches.items() if _is_on(config, name)),
+    ]
+
+
+def _setting(config: pytest.Config, name: str) -> object:
+    return config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
+
+
+def _text(config: pytest.Config, name: str) -> str:
+    return str(_setting(config, name) or "")
+
+
+def _is_on(config: pytest.Config, name: str) -> bool:
+    return bool(_setting(config, name))
+
+
+def _matcher_file(config: pytest.Config) -> str:
+    path = _text(config, "matcher")
+    if not path or config.getoption("ethfixtures_matcher"):
+        return path
+    return str(_beside_settings(config, path))
+
+
+def _fork_files(config: pytest.Config) -> list[str]:
+    settings = map(split_name, config.getini("ethfixtures_fork_file"))
+    return config.getoption("ethfixtures_fork_file") or [
+        f"{name + '=' if name else ''}{_beside_settings(config, path)}" for name, path in settings
+    ]
+
+
+def _beside_settings(config: pytest.Config, path: str) -> Path:
+    return (config.inipath.parent if config.inipath else config.rootpath) / path
