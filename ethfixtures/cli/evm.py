@@ -1,12 +1,13 @@
 """`ethfixtures-evm`, which stands in for the `evm` command of geth and of go-stablenet."""
 
-import gc
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import click
+
+from ethfixtures.cli.startup import importing
 
 
 class _GoCommand(click.Command):
@@ -118,12 +119,9 @@ def main(
     Without a PATH, paths are read from standard input, one a line. Flags may stand anywhere.
     After a failed test, statetest exits 0 and blocktest 1.
     """
-    gc.disable()  # What imports make lives to the end, so there is no garbage to look for.
-    from ethfixtures.cli.evm_session import Session
-    from ethfixtures.evm.trace_lines import TraceFormat
-
-    gc.freeze()
-    gc.enable()
+    with importing():
+        from ethfixtures.cli.evm_session import Session
+        from ethfixtures.evm.trace_lines import TraceFormat
     shown = TraceFormat(stack=not no_stack, memory=not no_memory, return_data=not no_return_data)
     session = Session(
         is_state=kind == "statetest",

@@ -1,9 +1,10 @@
 """The `ethfixtures` command. A subcommand's module is imported only when it is called."""
 
-import gc
 from importlib import import_module
 
 import click
+
+from ethfixtures.cli.startup import importing
 
 # The name of each subcommand, and the module of this package that defines it as `command`.
 COMMANDS = {
@@ -27,11 +28,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        # What imports make lives to the end; searching it for garbage is a sixth of a short run.
-        gc.disable()
-        command: click.Command = import_module(f"ethfixtures.cli.{COMMANDS[cmd_name]}").command
-        gc.freeze()
-        gc.enable()
+        with importing():
+            command: click.Command = import_module(f"ethfixtures.cli.{COMMANDS[cmd_name]}").command
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """The fork of a case that stands outside any chain: a state test's, or a transaction test's."""
 
-from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.configured import configured
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import FORKS, Own
@@ -21,5 +20,7 @@ def fork_in_block(
     fork = FORKS.get(name)
     if fork is not None and not own and (config is None or not config.chain):
         return configured(fork, config)
+    from ethfixtures.forks.chain_config import schedule_for  # Most cases name a plain fork.
+
     schedule = schedule_for(name, config, own)
     return schedule.fork_at(number, timestamp, _BEYOND_ALL if has_random else 0)

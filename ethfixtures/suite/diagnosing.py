@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Final
 
 from attrs import define, evolve
 
-from ethfixtures.evm.trace_lines import trace_line
 from ethfixtures.suite.examining import Examination
 from ethfixtures.verifiers.claims import mismatch, show
 from ethfixtures.verifiers.results import Diagnosis, Result, Status
@@ -56,6 +55,7 @@ class Allowance:
 
 
 def _diagnosis(examination: Examination, result: Result) -> Diagnosis:
+    from ethfixtures.evm.trace_lines import trace_line
     from ethfixtures.verifiers.explaining import explain
 
     try:

@@ -7,7 +7,6 @@ from pathlib import Path
 from types import ModuleType
 
 from ethfixtures.forks.names import Own, own_forks
-from ethfixtures.forks.network_file import load_network
 
 
 def split_name(argument: str) -> tuple[str | None, str]:
@@ -24,6 +23,8 @@ def _forks_in(name: str | None, path: str) -> Own:
     if not os.path.exists(path):
         raise ValueError(f"{path}: no such fork file")
     if not path.endswith(".py"):
+        from ethfixtures.forks.network_file import load_network
+
         return (load_network(path, name),)
     if name is not None:
         raise ValueError(f"{path}: a Python file names its forks itself, so leave out {name}=")
