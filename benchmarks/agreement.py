@@ -7,8 +7,6 @@ One `statetest` process judges each batch. A test that it fails is kept in `--ou
 """
 
 import argparse
-import json
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +15,7 @@ from itertools import count
 from pathlib import Path
 
 from attrs import evolve
+from clients import ask
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
@@ -55,10 +54,10 @@ def judged(client, tests):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "batch.json")
         path.write_text(ethfixtures.dumps(tests))
-        run = subprocess.run([client, "statetest", path], capture_output=True, text=True)
-    if run.returncode:
-        sys.exit(f"the client failed: {run.stderr[:2000]}")
-    answers = json.loads(run.stdout)
+        arrays, errors = ask([client, "statetest"], [path])
+    if not arrays:
+        sys.exit(f"the client failed: {errors[:2000]}")
+    [answers] = arrays
     if len(answers) != sum(len(test.subtests()) for test in tests):
         sys.exit("the client left cases out")
     return answers

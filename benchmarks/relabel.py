@@ -9,13 +9,14 @@ claims, and the client's `evm statetest` judges it. Exits 1 if the two differ on
 
 import json
 import random
-import subprocess
 import sys
 from argparse import ArgumentParser
 from collections import Counter
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from clients import ask
 
 import ethfixtures
 from ethfixtures.forks.eips import EIPS
@@ -87,12 +88,10 @@ def fill(test):
 def client_results(client, files):
     """The client's result for each file. After a crash it starts again at the next file."""
     while files:
-        listing = "".join(f"{file}\n" for file in files)
-        done = subprocess.run([client, "statetest"], input=listing, capture_output=True, text=True)
-        results = json.loads("[" + done.stdout.replace("]\n[", "],[") + "]")
+        results, errors = ask([client, "statetest"], files)
         yield from (result for (result,) in results)
         if len(results) < len(files):
-            yield {"crash": crash_site(done.stderr)}
+            yield {"crash": crash_site(errors)}
         files = files[len(results) + 1 :]
 
 

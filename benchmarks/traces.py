@@ -11,12 +11,13 @@ import argparse
 import json
 import random
 import re
-import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
 from itertools import chain, islice, zip_longest
 from pathlib import Path
+
+from clients import ask
 
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
@@ -99,12 +100,9 @@ def turns_on_eip7610(file):
 
 def answer(command, kind, flags, files):
     """The trace lines and the result of each file, from one process."""
-    names = "".join(f"{file}\n" for file in files)
-    call = [*command, kind, "--trace", *flags]
-    done = subprocess.run(call, input=names, capture_output=True, text=True)
-    arrays = re.findall(r"^\[$.*?^\]$", done.stdout, re.MULTILINE | re.DOTALL)
-    results = [json.loads(array)[0] for array in arrays]
-    lines = [line for line in done.stderr.splitlines() if line.startswith("{")]
+    arrays, errors = ask([*command, kind, "--trace", *flags], files)
+    results = [array[0] for array in arrays]
+    lines = [line for line in errors.splitlines() if line.startswith("{")]
     if kind == "blocktest":  # Nothing marks the end of a test's trace, so there is one file.
         return [(lines, result) for result in results]
     stream = iter(lines)
