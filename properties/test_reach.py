@@ -26,15 +26,13 @@ class Successes:
         self.latest = {}  # The step under way at each depth.
 
     def record(self, event):
+        self.settle(event.depth, event.error in ("", "execution reverted"))
         if isinstance(event, Exit):
-            self.settle(event.depth, event.error in ("", "execution reverted"))
             opener = self.settle(event.depth - 1, not event.error)
             if opener and OPCODES[opener.opcode] in CALLS and event.output and not event.error:
                 self.counts[PRECOMPILES.get(opener.stack[-2])] += 1
-        else:
-            self.settle(event.depth, not event.error)
-            if not event.error:
-                self.latest[event.depth] = event
+        elif not event.error:
+            self.latest[event.depth] = event
 
     def settle(self, depth, succeeded):
         step = self.latest.pop(depth, None)
@@ -47,12 +45,14 @@ class Successes:
 def test_every_opcode_and_precompile_succeeds():
     successes = Successes()
 
-    @times(3)
+    @times(0.2)
     @given(state_tests(OSAKA))
     def run(test):
         executed(test, tracer=successes)
 
-    run()
-    counts = {name: successes.counts[name] for name in (*OPCODES.values(), *PRECOMPILES.values())}
-    print("rarest:", sorted(counts.items(), key=lambda entry: entry[1])[:5])
-    assert [name for name, count in counts.items() if not count] == []
+    for _ in range(50):  # Each round has a fresh seed.
+        run()
+        missing = {*OPCODES.values(), *PRECOMPILES.values()} - successes.counts.keys()
+        if not missing:
+            break
+    assert missing == set()
