@@ -115,12 +115,12 @@ def command(
             jobs = jobs or workers
         reports = list(_reports(stack, flags, report, junit, html))
         to_stderr = "-" in outputs
-        reports.append(Console(run, tally, flags, verbosity=verbose - quiet, to_stderr=to_stderr))
+        console = Console(run, tally, flags, verbosity=verbose - quiet, to_stderr=to_stderr)
         interrupts = stack.enter_context(_held_interrupts())
         with closing(run.batches(jobs=jobs, executor=executor, fail_fast=fail_fast)) as batches:
             for results in batches:
                 tally.add(results)
-                for each in reports:
+                for each in (*reports, console):
                     each.add(results)
                 if interrupts:
                     break
@@ -128,6 +128,8 @@ def command(
         notes = [*run.notes(), *_notes(run, tally, target.selection, interrupted=bool(interrupts))]
         for each in reports:
             each.finish(notes, succeeded=succeeded)
+    with _os_errors():  # Last, so that no `ok` comes before a report that cannot be closed.
+        console.finish(notes, succeeded=succeeded)
     sys.exit(0 if succeeded else 1)
 
 

@@ -55,7 +55,7 @@ _KINDS: Final = (
     _runnable("trie.HexPrefixTest", 2, "seq term out"),
     _runnable("rlp.RlpTest", 2, "in out"),
     _runnable("pow.PowTest", 2, "cache_size full_size header_hash cache_hash"),
-    _other("a client's genesis file", 2, "config alloc"),
+    _other("a client's genesis file; see --fork-file and import-chain", 2, "config alloc"),
     _runnable("genesis.GenesisTest", 4, "alloc result difficulty gasLimit coinbase"),
     _runnable("genesis.GenesisHashTest", 2, "genesis_rlp_hex genesis_state_root genesis_hash"),
     _runnable("genesis.BlockGenesisTest", 2, "inputs result"),

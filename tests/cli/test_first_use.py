@@ -59,6 +59,12 @@ def test_the_environment_gives_a_path_only_where_the_call_has_none(monkeypatch):
     assert run_command(write("b.json", {"b": state_test()})).ids == ["b.json::b/Cancun/0"]
 
 
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs Linux's full device")
+def test_a_report_that_cannot_be_written_is_not_called_ok():
+    done = invoke("run", "a.json::add2", "--junit", "/dev/full")
+    assert (done.exit_code, "ok" in done.output, "No space" in done.output) == (1, False, True)
+
+
 def test_a_misspelt_claim_is_named_at_the_end():
     write("typo.json", {"add": state_test(stat={})})
     assert "unchecked field post.Cancun[0].stat" in run_command("typo.json").text
