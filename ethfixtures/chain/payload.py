@@ -53,9 +53,9 @@ def call_error(params: PayloadParameters, version: int, fork: Fork) -> tuple[int
             detail = f"{method} {'needs' if wanted else 'takes no'} {name} under {fork.name}"
             return INVALID_PARAMS, fault(detail, malformed)
     due = new_payload_version(fork)
-    if version != due and (version, due) != (2, 1):
-        code = INVALID_PARAMS if version < 3 and due < 3 else UNSUPPORTED_FORK
-        return code, fault(f"{method} is not for {fork.name}", malformed)
+    # Version 1 never asks for the fork: under a later one, its block is merely invalid.
+    if version not in (1, due) and (version, due) != (2, 1):
+        return UNSUPPORTED_FORK, fault(f"{method} is not for {fork.name}", malformed)
     requests = params.requests or ()
     kinds = [each[:1] for each in requests]
     if any(len(each) < 2 for each in requests) or kinds != sorted(set(kinds)):

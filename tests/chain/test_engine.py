@@ -84,6 +84,39 @@ def test_the_method_must_suit_the_fork_and_its_arguments(name, version, argument
     assert mismatch.found.startswith(code)
 
 
+def refused_first(name):
+    """A test, and a copy of its first call that is sent ahead of it."""
+    test = valid_only(name)
+    call = json.loads(json.dumps(test["engineNewPayloads"][0]))
+    test["engineNewPayloads"].insert(0, call)
+    return test, call
+
+
+def test_version_one_after_paris_gives_an_invalid_payload_and_no_error():
+    test, call = refused_first("cancun")
+    later = ("withdrawals", "blobGasUsed", "excessBlobGas")
+    call["params"] = [{key: each for key, each in call["params"][0].items() if key not in later}]
+    call.update(newPayloadVersion="1", validationError="BlockException.INVALID_BLOCK_HASH")
+    assert result_of(test).status == "pass"
+
+
+@pytest.mark.parametrize("place", [1, 2, 3, "withdrawals", "blobGasUsed", "excessBlobGas"])
+def test_null_counts_as_not_provided(place):
+    test, call = refused_first("prague")
+    holder = call["params"] if isinstance(place, int) else call["params"][0]
+    holder[place] = None
+    call["errorCode"] = "-32602"
+    assert result_of(test).status == "pass"
+
+
+def test_an_empty_transaction_gives_an_invalid_payload_and_no_error():
+    test, call = refused_first("paris")
+    call["params"][0]["transactions"] = ["0x"]
+    [mismatch] = result_of(test).mismatches
+    assert mismatch.claim == "engineNewPayloads[0].validationError"
+    assert "does not decode" in mismatch.found
+
+
 def test_version_two_also_serves_paris():
     test = valid_only("paris")
     test["engineNewPayloads"][0]["newPayloadVersion"] = "2"
