@@ -1,22 +1,28 @@
 import hashlib
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from io import BytesIO
 from pathlib import Path
+from urllib.request import Request
 
 import pytest
 
-from ethfixtures.suite.inputs.fetching import release_url
+from ethfixtures.suite.inputs.fetching import _Redirects, fetch, release_url
 from tests.runs import invoke, run_command, state_test, write
 
 
 class Releases(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests += 1
+        self.server.authorizations.append(self.headers["Authorization"])
         kind = self.path.split("/")[1]
         body = b"<html>Sign in</html>" if kind == "page" else self.server.archive
-        self.send_response({"moved": 302, "absent": 404}.get(kind, 200))
-        self.send_header("Location", "/storage/blob?signature=1")
+        self.send_response({"moved": 302, "absent": 404, "busy": 429, "barred": 403}.get(kind, 200))
+        self.send_header("Location", self.server.location)
+        if kind == "busy":
+            self.send_header("Retry-After", "60")
         if kind != "unsized":
             self.send_header("Content-Length", 2**40 if kind == "huge" else len(body))
         self.end_headers()
@@ -33,7 +39,8 @@ def server(here, monkeypatch):
     write("release/a.json", {"a": state_test()})
     with HTTPServer(("127.0.0.1", 0), Releases) as server:
         server.archive = Path(shutil.make_archive("made", "gztar", "release")).read_bytes()
-        server.requests = 0
+        server.requests, server.authorizations = 0, []
+        server.location = "/storage/blob?signature=1"
         server.url = f"http://127.0.0.1:{server.server_port}/{{}}/fixtures.tar.gz".format
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
         thread.start()
@@ -62,6 +69,8 @@ def test_a_release_is_fetched_once_through_a_redirect_and_runs(server):
     ("kind", "arguments", "cause"),
     [
         ("absent", [], "404"),
+        ("barred", [], "403"),
+        ("busy", [], "429: Too Many Requests (Retry-After: 60)"),
         ("cut", [], "ended after"),
         ("unsized", [], "not a whole archive"),
         ("huge", [], "limit"),
@@ -81,6 +90,47 @@ def test_a_failed_refresh_keeps_the_old_archive(server):
     archive, server.archive = server.archive, b"gone"
     assert invoke("fetch", server.url("sound"), "--refresh").exit_code == 1
     assert [path.read_bytes() for path in cached()] == [archive]
+
+
+def test_a_redirect_to_another_scheme_is_refused(server):
+    server.location = server.url("sound").replace("http", "ftp")
+    done = invoke("fetch", server.url("moved"))
+    assert done.exit_code == 1
+    assert "a redirect from http to ftp://" in done.stderr
+
+
+def test_a_redirect_may_gain_encryption_but_not_lose_it(server):
+    plain = server.url("sound")
+    secure = plain.replace("http", "https")
+    assert _Redirects().redirect_request(Request(plain), BytesIO(), 302, "", {}, secure)
+    with pytest.raises(ValueError, match="from https to http:"):
+        _Redirects().redirect_request(Request(secure), BytesIO(), 302, "", {}, plain)
+
+
+def test_credentials_go_with_the_first_request_only_and_do_not_name_the_archive(server):
+    server.location = server.url("sound")
+    path = fetch(server.url("moved").replace("//", "//me:p%40ss@"))
+    assert server.authorizations == ["Basic bWU6cEBzcw==", None]
+    assert fetch(server.url("moved")) == path
+
+
+def test_a_message_shows_no_secret(server):
+    done = invoke("fetch", server.url("absent").replace("//", "//me:secret@") + "?key=a secret")
+    assert f"{server.url('absent')}: HTTP Error 404" in done.stderr
+    assert "secret" not in done.stderr
+
+
+def test_two_fetches_at_once_leave_one_whole_archive(server):
+    both = threading.Barrier(2, timeout=60)
+
+    def meet(received, total):
+        if received == total:
+            both.wait()
+
+    with ThreadPoolExecutor(2) as pool:
+        paths = set(pool.map(lambda url: fetch(url, progress=meet), [server.url("sound")] * 2))
+    assert paths == set(cached())
+    assert [path.read_bytes() for path in paths] == [server.archive]
 
 
 def test_only_web_addresses_are_fetched(server, here):

@@ -4,13 +4,16 @@ import hashlib
 import http.client
 import os
 import re
+import string
 import tempfile
+from base64 import b64encode
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 from typing import IO
-from urllib.parse import quote, unquote, urlsplit
-from urllib.request import urlopen
+from urllib.error import HTTPError
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
+from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from platformdirs import user_cache_path
 
@@ -52,12 +55,57 @@ def fetch(
     url = release_url(release, asset)
     folder = cache or os.environ.get("ETHFIXTURES_CACHE") or user_cache_path("ethfixtures")
     try:
-        target = Path(folder, hashlib.sha256(url.encode()).hexdigest()[:16], _file_name(url))
+        request = _request(url)
+        key = hashlib.sha256(request.full_url.encode()).hexdigest()[:16]
+        target = Path(folder, key, _file_name(url))
         if refresh or not target.exists() or (sha256 and _sha256(target) != sha256.lower()):
-            _store(url, target, sha256, progress)
+            _store(request, target, sha256, progress)
     except (OSError, ValueError, http.client.HTTPException) as error:
-        raise FetchError(f"cannot fetch {url}: {error}") from error
+        raise FetchError(f"cannot fetch {_without_secrets(url)}: {_cause(error)}") from error
     return target
+
+
+def _request(url: str) -> Request:
+    """Urllib would take `user:password@` for part of the host, and refuses a space."""
+    parts = urlsplit(url)
+    credentials, _, host = parts.netloc.rpartition("@")
+    path, query = (quote(each, safe=string.punctuation) for each in (parts.path, parts.query))
+    request = Request(parts._replace(netloc=host, path=path, query=query).geturl())
+    if credentials:
+        user, _, password = credentials.partition(":")
+        token = b64encode(unquote_to_bytes(f"{user}:{password}")).decode()
+        request.add_unredirected_header("Authorization", f"Basic {token}")
+    return request
+
+
+def _without_secrets(url: str) -> str:
+    """Messages end up in CI logs, and a query may be a signature or a token."""
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
+
+
+def _cause(error: Exception) -> str:
+    """GitHub answers too many requests with 403 or 429, and may say how long to wait."""
+    if isinstance(error, HTTPError) and (wait := error.headers.get("Retry-After")):
+        return f"{error} (Retry-After: {wait})"
+    return str(error)
+
+
+class _Redirects(HTTPRedirectHandler):
+    """Urllib by itself would also go on to ftp, and from https to http."""
+
+    def redirect_request(
+        self,
+        req: Request,
+        fp: IO[bytes],
+        code: int,
+        msg: str,
+        headers: http.client.HTTPMessage,
+        newurl: str,
+    ) -> Request | None:
+        if urlsplit(newurl).scheme not in ("https", req.type):
+            fp.close()
+            raise ValueError(f"a redirect from {req.type} to {_without_secrets(newurl)} is refused")
+        return super().redirect_request(req, fp, code, msg, headers, newurl)
 
 
 def _file_name(url: str) -> str:
@@ -71,10 +119,13 @@ def _file_name(url: str) -> str:
 
 
 def _store(
-    url: str, target: Path, sha256: str | None, progress: Callable[[int, int | None], object]
+    request: Request,
+    target: Path,
+    sha256: str | None,
+    progress: Callable[[int, int | None], object],
 ) -> None:
     """The archive gets its name only once it is whole and on disk."""
-    with urlopen(url, timeout=_PATIENCE) as response:
+    with build_opener(_Redirects).open(request, timeout=_PATIENCE) as response:
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             partial = Path(scratch, target.name)
