@@ -25,7 +25,7 @@ from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES
 from ethfixtures.suite.job import Job, Piece, timed_out
 from ethfixtures.suite.matching.rules import Rule, unused_notes
 from ethfixtures.suite.matching.rulings import Rulings
-from ethfixtures.suite.plugin_settings import job_of, rerun_flags
+from ethfixtures.suite.plugin_settings import job_of, listed_roots, rerun_flags
 from ethfixtures.suite.reports.wording import details, printable, title
 from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
@@ -49,7 +49,7 @@ class Collection:
             raise pytest.UsageError(f"ethfixtures: {error}") from None
         self._here = config.invocation_params.dir
         named = (self._here / each.partition("::")[0] for each in config.args)
-        roots = (*config.getini("ethfixtures"), *(named if config.getoption("ethfixtures") else ()))
+        roots = (*listed_roots(config), *(named if config.getoption("ethfixtures") else ()))
         self._roots = [Path(os.path.abspath(root)) for root in roots]
         self._reader: _Reader | None = None
         self._items_left = 0
@@ -65,9 +65,10 @@ class Collection:
         file.collection, file.shown, file.root = self, self._shown(file_path), self._shown(root)
         return file
 
-    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        # Only a process that has itself run every item can tell.
-        if self._reader and not self._items_left:
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        # Only a process that has itself run every item can tell, and --lf leaves files unread.
+        is_partial = self._items_left or terminalreporter.config.getoption("lf", False)
+        if self._reader and not is_partial:
             for note in unused_notes(self.job.rules, self.used):
                 terminalreporter.write_line(f"ethfixtures: {printable(note)}", yellow=True)
 
@@ -137,7 +138,8 @@ class FixtureFile(pytest.File):
         # In brackets, where pytest does not split at the `::` that many tests' names hold.
         label = case_id(member, fixture.name, case.fork, case.index) + variant
         name = printable(f"{fixture.format or 'file'}{f'[{label}]' if label else ''}")
-        item = FixtureCase.from_parent(self, name=name)
+        # The id that pytest 9.2 makes of a name with brackets is not the one that --lf reads back.
+        item = FixtureCase.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
         item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
         item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))
         if examination.rulings.is_slow(fixture.name, case):

@@ -1,16 +1,19 @@
-"""The pytest plugin's entry point. Pytest imports it everywhere, so it only declares options."""
+"""The pytest plugin's entry point. Pytest imports it everywhere, so it only declares options.
+
+It must load under pytest 6 too, which has no `Parser`, `Config` or settings of the type "paths".
+"""
 
 import pytest
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def pytest_addoption(parser: "pytest.Parser") -> None:
     group = parser.getgroup("ethfixtures", "Ethereum test fixtures")
     group.addoption(
         "--ethfixtures",
         action="store_true",
         help="collect the JSON files and archives under the paths given as Ethereum test fixtures",
     )
-    parser.addini("ethfixtures", "paths under which fixtures are always collected", "paths")
+    parser.addini("ethfixtures", "paths under which fixtures are always collected", "args")
     for name, text in (
         ("matcher", "a TOML file of rules to add to the default ones"),
         ("schemes", "storage variants: all, or a list such as hash/trie,path/snap"),
@@ -30,8 +33,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(f"ethfixtures_{name}", text, "bool")
 
 
-def pytest_configure(config: pytest.Config) -> None:
+def pytest_configure(config: "pytest.Config") -> None:
     if config.getoption("ethfixtures") or config.getini("ethfixtures"):
+        if not hasattr(pytest, "version_tuple"):  # New in 7.0.
+            raise pytest.UsageError("ethfixtures needs pytest 7 or later")
         from ethfixtures.suite.collecting import Collection
 
         config.pluginmanager.register(Collection(config), "ethfixtures-collection")

@@ -44,6 +44,10 @@ def rerun_flags(config: pytest.Config) -> list[str]:
     ]
 
 
+def listed_roots(config: pytest.Config) -> list[Path]:
+    return [_beside_settings(config, path) for path in config.getini("ethfixtures")]
+
+
 def _setting(config: pytest.Config, name: str) -> object:
     return config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
 

@@ -80,3 +80,27 @@ def test_a_project_that_does_not_ask_for_it_collects_and_imports_nothing():
         "    assert ours == {'ethfixtures.suite', 'ethfixtures.suite.plugin'}\n"
     )
     assert outcomes(pytest_run()) == {"passed": 1}
+
+
+def test_last_failed_reruns_the_failure_alone_and_calls_no_rule_unused():
+    write("suite/a.json", {NAME: failing_test()})
+    write("suite/b.json", {"long": state_test()})
+    Path("rules.toml").write_text("version = 1\nslow = [{pattern = 'long'}]")
+    call = ("-m", "pytest", "--disable-plugin-autoload", "-p", "ethfixtures.suite.plugin")
+    call += ("--strict-markers", "--ethfixtures", "--ethfixtures-matcher=rules.toml", "suite")
+    assert outcomes(python(*call)) == {"passed": 1, "failed": 1}
+    again = python(*call, "--lf")
+    assert outcomes(again) == {"failed": 1}
+    assert "matches nothing" not in again.stdout
+
+
+def test_importing_needs_no_name_that_an_older_pytest_lacks():
+    done = python(
+        "-c",
+        "import pytest\n"
+        "del pytest.TerminalReporter\n"  # New in 8.4.
+        "import ethfixtures.suite.collecting\n"
+        "del pytest.Parser, pytest.Config\n"  # New in 7.0.
+        "import ethfixtures.suite.plugin\n",
+    )
+    assert done.returncode == 0, done.stderr
