@@ -227,10 +227,12 @@ def _dask(address: str) -> Iterator[tuple["Executor", int]]:
         from distributed import Client
     except ImportError:
         raise click.UsageError("--dask needs the extra: pip install 'ethfixtures[dask]'") from None
+    from ethfixtures.suite.workers.cluster import ClusterExecutor
+
     with wrong_call(OSError, ValueError):
         client = Client(address, set_as_default=False)
     with client:
         if not (threads := sum(client.nthreads().values())):
             click.echo("waiting for the Dask scheduler to get a worker", err=True)
             client.wait_for_workers(1)
-        yield client.get_executor(pure=False), max(threads, 1)
+        yield ClusterExecutor(client), max(threads, 1)

@@ -19,6 +19,7 @@ from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.running import run
 from ethfixtures.suite.settings import options_named
+from ethfixtures.suite.workers.cluster import ClusterExecutor
 from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.suite.workers.worker import PAGE, mark
 from ethfixtures.verifiers.options import Options
@@ -128,6 +129,27 @@ def test_dask_workers_need_no_shared_disk(suite, here):
         outcome = run_command("suite", "--dask", address)
     found = sorted((line["id"], line["status"]) for line in outcome.lines)
     assert found == sorted((each.id, each.status) for each in suite)
+
+
+def test_a_dask_task_ends_with_its_reason_if_it_is_not_fetched_or_is_cancelled(monkeypatch):
+    distributed = pytest.importorskip("distributed")
+
+    async def lose(*arguments):
+        raise OSError("the scheduler is gone")
+
+    local = {"protocol": "tcp", "host": "127.0.0.1", "processes": False}
+    local["dashboard_address"] = local["worker_dashboard_address"] = "127.0.0.1:0"
+    with (
+        distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        executor = ClusterExecutor(client)
+        assert executor.submit(abs, -1).result(60) == 1
+        monkeypatch.setattr(client, "_gather_remote", lose)
+        assert "is gone" in str(executor.submit(abs, -1).exception(60))
+        unplaced = executor.submit(abs, -1, key="unplaced", resources={"absent": 1})
+        distributed.Future("unplaced", client).cancel(reason="not wanted")
+        assert "not wanted" in str(unplaced.exception(60))
 
 
 def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
