@@ -3,14 +3,14 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+import rlp
+
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire.decoding import DecodeError, Item, Sublist, decode_item
-from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
 from ethfixtures.wire.fields import Field, Reader
 from ethfixtures.wire.header import Header
 
 DIFFICULTY = 1
-_ABSENT = encode_list([])
 
 
 class Seal(NamedTuple):
@@ -110,20 +110,8 @@ def extra_of(header: Header) -> Extra | None:
 
 
 def encode_extra(extra: Extra) -> bytes:
-    return encode_list(
-        [
-            encode_bytes(extra.vanity),
-            encode_bytes(extra.randao_reveal),
-            encode_integer(extra.previous_round),
-            _encode_seal(extra.previous_prepared),
-            _encode_seal(extra.previous_committed),
-            encode_integer(extra.round),
-            _encode_seal(extra.prepared),
-            _encode_seal(extra.committed),
-            encode_integer(extra.gas_tip),
-            _encode_epoch(extra.epoch),
-        ]
-    )
+    """Each record is a list of its fields, and one that is absent is an empty list."""
+    return bytes(rlp.encode([[] if item is None else item for item in extra]))
 
 
 def round_hash(header: Header, extra: Extra, round_number: int) -> bytes:
@@ -168,19 +156,3 @@ def _read_epoch(reader: Reader, item: Item) -> EpochInfo | None:
         tuple(reader.integer(each, _INDEX) for each in reader.items(indices, _EPOCH)),
         tuple(reader.string(each, _KEY) for each in reader.items(keys, _EPOCH)),
     )
-
-
-def _encode_seal(seal: Seal | None) -> bytes:
-    return _ABSENT if seal is None else encode_list([encode_bytes(each) for each in seal])
-
-
-def _encode_epoch(epoch: EpochInfo | None) -> bytes:
-    if epoch is None:
-        return _ABSENT
-    candidates = [
-        encode_list([encode_bytes(each.address), encode_integer(each.diligence)])
-        for each in epoch.candidates
-    ]
-    indices = [encode_integer(each) for each in epoch.indices]
-    keys = [encode_bytes(each) for each in epoch.keys]
-    return encode_list([encode_list(candidates), encode_list(indices), encode_list(keys)])
