@@ -213,17 +213,17 @@ class Grammar:
     def _shuffles(self) -> Codes:
         """DUP and SWAP on distinct numbers, with the new top and bottom recorded."""
         movers = [each for name, each in self._opcodes.items() if name.startswith(("DUP", "SWAP"))]
-        return st.sampled_from(
-            [
-                join(
-                    applied(bytes([each.byte]), map(push, range(1, each.pops + 1))),
-                    dropping(each.pushes - 2, op("SSTORE", 0)),
-                    op("SSTORE", 1),
-                )
-                for each in movers
-            ]
-            or [()]
-        )
+        shuffles = [
+            join(
+                applied(bytes([each.byte]), map(push, range(1, each.pops + 1))),
+                dropping(each.pushes - 2, op("SSTORE", 0)),
+                op("SSTORE", 1),
+            )
+            for each in movers
+        ]
+        # Four to a statement, or each of the 32 would be rare.
+        runs = [join(*(shuffles * 2)[start : start + 4]) for start in range(len(shuffles))]
+        return st.sampled_from(runs or [()])
 
     def _native_calls(self) -> Codes:
         fork = self._scope.fork
