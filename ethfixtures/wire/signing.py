@@ -25,6 +25,7 @@ SECP256K1_ORDER: Final = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25
 MAX_LOW_S: Final = SECP256K1_ORDER // 2  # EIP-2
 
 
+@lru_cache(maxsize=1024)  # Suites send one signed transaction under fork after fork.
 def recover_address(digest: bytes, y_parity: int, r: int, s: int) -> bytes | None:
     """The address whose key signed `digest`, or None if there is none. A high `s` is allowed."""
     if not (0 <= y_parity <= 1 and 0 < r < SECP256K1_ORDER and 0 < s < SECP256K1_ORDER):
