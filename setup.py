@@ -1,6 +1,7 @@
 """Compile the hot modules with mypyc. Without a C compiler they install as plain Python."""
 
 import os
+import sys
 from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
@@ -23,6 +24,8 @@ def extensions() -> list[Extension]:
     compiled = mypycify([*flags, *hot], group_name="ethfixtures.compiled", debug_level="0")
     for extension in compiled:
         extension.optional = True
+        if sys.platform == "linux":  # Calls into CPython are much of the work.
+            extension.extra_compile_args = [*extension.extra_compile_args, "-fno-plt"]
     return compiled
 
 

@@ -25,6 +25,11 @@ def test_signed_division_rounds_towards_zero(a, b):
     assert words.signed_modulo(a, b) == ((signed(a) - quotient * signed(b)) % 2**256 if b else 0)
 
 
+@given(word, word, word.filter(bool))
+def test_sums_are_reduced(a, b, modulus):
+    assert words.reduce_sum(a + b, modulus) == (a + b) % modulus
+
+
 @given(word, word)
 def test_power(base, exponent):
     assert words.power(base, exponent) == pow(base, exponent, 2**256)

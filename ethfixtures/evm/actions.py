@@ -4,9 +4,9 @@
 
 from typing import Final
 
-PUSH: Final = 0
-DUP: Final = 1
-SWAP: Final = 2
+PUSH: Final = 0  # A constant, or for DUP a copy.
+SWAP: Final = 1
+REPLACE: Final = 2  # SWAP and then POP.
 POP: Final = 3
 ADD: Final = 4
 MUL: Final = 5
@@ -37,10 +37,11 @@ MLOAD: Final = 29
 MSTORE: Final = 30
 
 # These are resolved when the code is decoded.
-PC: Final = 31
-NOTHING: Final = 32
+IMMEDIATE: Final = 31
+PC: Final = 32
+NOTHING: Final = 33
 
 # These end a block.
-JUMP: Final = 33
-JUMPI: Final = 34
-HANDLER: Final = 35
+JUMP: Final = 34
+JUMPI: Final = 35
+HANDLER: Final = 36

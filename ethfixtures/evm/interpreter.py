@@ -64,22 +64,23 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
     """Do a block's operations on the stack that ends below `top`, and return its new end."""
     for operation in block.operations:
         action = operation.action
-        if action == actions.PUSH:
-            cells[top].value = operation.value
-            top += 1
-            continue
-        if action == actions.DUP:
-            cells[top].value = cells[top - operation.depth].value
-            top += 1
-            continue
         if action == actions.POP:
             top -= 1
             continue
 
-        a = cells[top - 1].value
+        a = cells[top - operation.source].value if operation.source else operation.constant
+        top -= operation.popped
+        if action == actions.PUSH:
+            cells[top].value = a
+            top += 1
+            continue
         if action == actions.SWAP:
-            cells[top - 1].value = cells[top - operation.depth].value
-            cells[top - operation.depth].value = a
+            cells[top].value = cells[top + 1 - operation.depth].value
+            cells[top + 1 - operation.depth].value = a
+            top += 1
+            continue
+        if action == actions.REPLACE:
+            cells[top + 1 - operation.depth].value = a
             continue
 
         if operation.depth == 1:
@@ -92,10 +93,10 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
                 result = words.MASK - a
             else:  # CLZ
                 result = 256 - a.bit_length()
-            cells[top - 1].value = result
+            cells[top].value = result
+            top += 1
             continue
 
-        top -= 1
         b = cells[top - 1].value
         if action == actions.ADD:
             result = words.wrap(a + b)
@@ -148,7 +149,7 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
             if modulus == 0:
                 result = 0
             elif action == actions.ADDMOD:
-                result = (a + b) % modulus
+                result = words.reduce_sum(a + b, modulus)
             else:  # MULMOD
                 result = a * b % modulus
         cells[top - 1].value = result

@@ -2,11 +2,17 @@
 
 # Compiled by mypyc.
 
+from struct import Struct
 from typing import Final, final
 
 from ethfixtures.evm.words import from_bytes
 
 _CACHED_BYTES: Final = 2**17
+
+# Slicing a bytearray makes a second one on the way, in either direction. These do not.
+_WORD: Final = Struct("32s")
+_get_word: Final = _WORD.unpack_from
+_put_word: Final = _WORD.pack_into
 
 
 @final
@@ -81,12 +87,16 @@ class Memory:
             self._put(word.offset, word.value.to_bytes(32, "big"))
 
     def _word_at(self, offset: int) -> int:
+        if offset + 32 <= len(self._data):
+            return from_bytes(_get_word(self._data, offset)[0])
         if offset >= len(self._data):
             return 0
-        piece = self._data[offset : offset + 32]
-        return from_bytes(piece) << 8 * (32 - len(piece)) if len(piece) < 32 else from_bytes(piece)
+        return from_bytes(self._data[offset:]) << 8 * (offset + 32 - len(self._data))
 
     def _put(self, offset: int, data: bytes) -> None:
+        if len(data) == 32 and offset + 32 <= len(self._data):
+            _put_word(self._data, offset, data)
+            return
         if offset > len(self._data):
             self._data.extend(bytes(offset - len(self._data)))
         self._data[offset : offset + len(data)] = data

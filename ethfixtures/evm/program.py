@@ -31,12 +31,20 @@ _OPERATION_BYTES: Final = 40
 
 @final
 class Operation:
-    """One action of the interpreter's loop, with its constant or its stack depth."""
+    """One action of the interpreter's loop, and where its first operand comes from.
 
-    def __init__(self, action: i64, depth: i64, value: int) -> None:
+    That is the top of the stack, popped. But where a PUSH or DUP would only put it there, the two
+    are one operation, whose operand is the `constant` or a copy from `source` words down.
+    """
+
+    def __init__(
+        self, action: i64, depth: i64, source: i64 = 1, popped: i64 = 1, constant: int = 0
+    ) -> None:
         self.action: Final = action
-        self.depth: Final = depth
-        self.value: Final = value
+        self.depth: Final = depth  # How many words the action reaches, the first operand included.
+        self.source: Final = source  # 0 for the constant.
+        self.popped: Final = popped
+        self.constant: Final = constant
 
 
 @final
@@ -116,7 +124,7 @@ class Program:
             operation = instruction.operation
             action = operation.action
             pc += 1
-            if action == actions.PUSH:
+            if action == actions.IMMEDIATE:
                 size = int(operation.depth)
                 block.operations.append(_push(_immediate(code, pc, size)))
                 pc += size
@@ -127,7 +135,7 @@ class Program:
                 block.handler = instruction.handler
                 break
             elif action != actions.NOTHING:
-                block.operations.append(operation)
+                _append(block.operations, operation)
             if table.stepping or (pc < len(code) and code[pc] == _JUMPDEST):
                 break
         block.end = pc
@@ -159,11 +167,27 @@ class ProgramCache:
 
 
 PROGRAMS: Final = ProgramCache()
-_SMALL_PUSHES: Final = [Operation(actions.PUSH, 0, value) for value in range(256)]
+_SMALL_PUSHES: Final = [Operation(actions.PUSH, 0, 0, 0, value) for value in range(256)]
 
 
 def _push(value: int) -> Operation:
-    return _SMALL_PUSHES[value] if value.bit_length() <= 8 else Operation(actions.PUSH, 0, value)
+    if value.bit_length() <= 8:
+        return _SMALL_PUSHES[value]
+    return Operation(actions.PUSH, 0, 0, 0, value)
+
+
+def _append(operations: list[Operation], new: Operation) -> None:
+    """Add an operation, joined to the one before it where one step can do both."""
+    if operations:
+        last = operations[-1]
+        if last.action == actions.SWAP and new.action == actions.POP:
+            joined = Operation(actions.REPLACE, last.depth, last.source, last.popped, last.constant)
+            operations[-1] = joined
+            return
+        if last.action == actions.PUSH and new.popped and new.action != actions.POP:
+            operations[-1] = Operation(new.action, new.depth, last.source, 0, last.constant)
+            return
+    operations.append(new)
 
 
 def _immediate(code: bytes, start: int, size: int) -> int:

@@ -40,6 +40,14 @@ def signed_modulo(dividend: int, divisor: int) -> int:
     return unsigned(-remainder) if dividend < 0 else remainder
 
 
+def reduce_sum(total: int, modulus: int) -> int:
+    """A sum is mostly of reduced terms, and subtracting is much cheaper than dividing."""
+    if total < modulus:
+        return total
+    total -= modulus
+    return total if total < modulus else total % modulus
+
+
 def power(base: int, exponent: int) -> int:
     if exponent == 0:
         return 1

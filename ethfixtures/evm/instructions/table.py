@@ -59,7 +59,7 @@ _HANDLERS: Mapping[str, Handler] = {
     "REVERT": data.revert,
     "SELFDESTRUCT": system.self_destruct,
 }
-_HANDLED = Operation(actions.HANDLER, 0, 0)
+_HANDLED = Operation(actions.HANDLER, 0)
 _UNDEFINED = Instruction(0, 0, 0, _HANDLED, data.invalid)
 
 
@@ -77,11 +77,13 @@ def _operation(opcode: Opcode) -> Operation:
     """Its depth is the size of a PUSH, and otherwise how far down the stack it reaches."""
     family = opcode.name.rstrip("0123456789")
     if family == "PUSH":
-        return Operation(actions.PUSH, int(opcode.name.removeprefix(family)), 0)
+        return Operation(actions.IMMEDIATE, int(opcode.name.removeprefix(family)))
+    if family == "DUP":
+        return Operation(actions.PUSH, 0, source=opcode.pops, popped=0)
     action = actions.NOTHING if family == "JUMPDEST" else getattr(actions, family, None)
     if not isinstance(action, int):
         raise ValueError(f"{opcode.name} is no built-in opcode, so it needs a `run` function")
-    return Operation(action, opcode.pops, 0)
+    return Operation(action, opcode.pops)
 
 
 def _own_handler(opcode: Opcode, run: Callable[..., Sequence[int]]) -> Handler:
