@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from measuring import PYTHON, RUN, SMALL, measure, pytest_command
-from workloads import STATE, gathered, held_out, ordinary, sample
+from workloads import LEGACY, STATE, gathered, held_out, ordinary, sample
 
 import ethfixtures
 
@@ -89,12 +89,17 @@ def few_thousand(given, scratch):
     for peer in list(chart)[1:]:
         race(work, peer, cost, chart[peer])
 
-    rates = {peer: cases / each.seconds for peer, each in chart.items()}
-    cost, cases = ours(folder, "--fork=Cancun,Prague")
-    theirs, _ = ours(folder, "--fork=Cancun,Prague", "--engine=py-evm", runs=1)
-    race(f"their {cases:,} of Cancun and Prague", "py-evm", cost, theirs)
     if given.chart:
-        draw(rates | {"py-evm": cases / theirs.seconds}, given.chart)
+        draw({peer: cases / each.seconds for peer, each in chart.items()}, given.chart)
+
+
+def py_evm(given, scratch):
+    """On Shanghai, since from Cancun on py-evm spends seconds on each call of one precompile."""
+    files = sample(given.corpus, ordinary(given.corpus, [LEGACY]), 5)
+    folder = gathered(given.corpus, files, scratch / "sample")
+    cost, cases = ours(folder, "--fork=Shanghai")
+    theirs, _ = ours(folder, "--fork=Shanghai", "--engine=py-evm", runs=1)
+    race(f"{cases:,} ordinary Shanghai cases", "py-evm", cost, theirs)
 
 
 def draw(rates, path):
@@ -102,7 +107,7 @@ def draw(rates, path):
 
     pyplot.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "fixed"})
     names = sorted(rates, key=rates.get)
-    figure, axes = pyplot.subplots(figsize=(7, 2.4), layout="constrained")
+    figure, axes = pyplot.subplots(figsize=(7, 2.2), layout="constrained")
     colours = ["#1f6feb" if name == "ethfixtures" else "#9aa4b1" for name in names]
     bars = axes.barh(names, [rates[name] for name in names], color=colours)
     axes.bar_label(bars, fmt="{:,.0f}", padding=3)
@@ -229,7 +234,7 @@ def _timed(case):
 
 
 def main():
-    parts = (few_thousand, interfaces, suites, gas, loading, start, worst)
+    parts = (few_thousand, py_evm, interfaces, suites, gas, loading, start, worst)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--eels", help="EELS's ethereum-spec-evm")

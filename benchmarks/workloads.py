@@ -5,6 +5,7 @@ import shutil
 from zlib import crc32
 
 STATE = ("spec-tests/fixtures/state_tests", "testdata/GeneralStateTests")
+LEGACY = "testdata/LegacyTests/Cancun/GeneralStateTests"
 
 # The Go framework's slow and skipped tests, and the folders about curve precompiles.
 UNUSUAL = re.compile(
@@ -21,8 +22,8 @@ def held_out(corpus, *folders):
     return [path for path in files if _checksum(corpus, path) % 2]
 
 
-def ordinary(corpus):
-    return [path for path in held_out(corpus, *STATE) if not UNUSUAL.search(path.as_posix())]
+def ordinary(corpus, folders=STATE):
+    return [path for path in held_out(corpus, *folders) if not UNUSUAL.search(path.as_posix())]
 
 
 def sample(corpus, files, one_in):

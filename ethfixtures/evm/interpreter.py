@@ -31,21 +31,24 @@ def run(frame: Frame, program: Program, blocks: i64) -> None:
         if frame.gas < 0:
             raise HaltError(OUT_OF_GAS)
 
-        frame.top = _compute(frame, block, cells, top)
+        top = _compute(frame, block, cells, top)
 
         pc = block.end
         jumps = block.ending == actions.JUMP
         if jumps:
-            pc = frame.pop()
+            frame.top = top - 1
+            pc = cells[top - 1].value
         elif block.ending == actions.JUMPI:
-            destination = frame.pop()
-            jumps = frame.pop() != 0
+            frame.top = top - 2
+            jumps = cells[top - 2].value != 0
             if jumps:
-                pc = destination
-        elif block.handler is not None:
-            block.handler(frame)
-            if frame.program is None or frame.child is not None:
-                break
+                pc = cells[top - 1].value
+        else:
+            frame.top = top
+            if block.handler is not None:
+                block.handler(frame)
+                if frame.program is None or frame.child is not None:
+                    break
         block = program.jump(pc) if jumps else program.block_at(pc)
         blocks -= 1
         if blocks == 0:

@@ -2,10 +2,15 @@
 
 # Compiled by mypyc.
 
+from __future__ import annotations
+
 from struct import Struct
-from typing import Final, final
+from typing import TYPE_CHECKING, Final, final
 
 from ethfixtures.evm.words import from_bytes
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 _CACHED_BYTES: Final = 2**17
 
@@ -75,7 +80,7 @@ class Memory:
             self._words[index] = None
         self._put(offset, data)
 
-    def _cached(self, index: int) -> _Word | None:
+    def _cached(self, index: i64) -> _Word | None:
         while index >= len(self._words):
             self._words.append(None)
         return self._words[index]

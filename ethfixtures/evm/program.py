@@ -24,6 +24,7 @@ Handler = Callable[[Frame], None]
 _PUSH1: Final = 0x60
 _PUSH32: Final = 0x7F
 _JUMPDEST: Final = 0x5B
+_JOINED_LENGTH: Final = 32  # A shorter block goes on through a JUMPDEST or a constant JUMP.
 _CACHE_BYTES: Final = 32 * 2**20
 _BLOCK_BYTES: Final = 400  # About what a block weighs, and each of its operations.
 _OPERATION_BYTES: Final = 40
@@ -110,12 +111,24 @@ class Program:
             destinations = self._destinations = _find_destinations(self.code)
         return destinations[pc] == 1
 
+    def _leads_on(self, block: Block) -> bool:
+        """Whether the block has just pushed a constant that is a jump destination."""
+        if not block.operations:
+            return False
+        last = block.operations[-1]
+        is_constant = last.action == actions.PUSH and last.source == 0
+        return (
+            is_constant and last.constant < len(self.code) and self._is_destination(last.constant)
+        )
+
     def _decode(self, start: int) -> Block:
         code, table = self.code, self._table
         block = Block(start < len(code) and code[start] == _JUMPDEST)
         height: i64 = 0
         pc = start
+        length: i64 = 0
         while True:
+            length += 1
             instruction = table.instructions[code[pc] if pc < len(code) else 0]
             block.gas += instruction.gas
             block.needs = max(block.needs, instruction.pops - height)
@@ -130,13 +143,16 @@ class Program:
                 pc += size
             elif action == actions.PC:
                 block.operations.append(_push(pc - 1))
+            elif action == actions.JUMP and length < _JOINED_LENGTH and self._leads_on(block):
+                pc = block.operations.pop().constant
             elif action in (actions.JUMP, actions.JUMPI, actions.HANDLER):
                 block.ending = action
                 block.handler = instruction.handler
                 break
             elif action != actions.NOTHING:
                 _append(block.operations, operation)
-            if table.stepping or (pc < len(code) and code[pc] == _JUMPDEST):
+            is_long = length >= _JOINED_LENGTH
+            if table.stepping or (is_long and pc < len(code) and code[pc] == _JUMPDEST):
                 break
         block.end = pc
         self._blocks[start] = block

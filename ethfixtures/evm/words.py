@@ -71,7 +71,7 @@ def _gmpy2() -> Any:
 
 
 def sign_extend(byte: int, word: int) -> int:
-    if byte.bit_length() > 5 or byte == 31:
+    if byte >= 31:
         return word
     low_bits = _LOW_BYTES[byte]
     value = word & low_bits
@@ -82,19 +82,19 @@ _LOW_BYTES: Final = [(1 << 8 * count) - 1 for count in range(1, 32)]
 
 
 def byte_at(index: int, word: int) -> int:
-    return word >> (248 - 8 * index) & 0xFF if index.bit_length() <= 5 else 0
+    return word >> (248 - 8 * index) & 0xFF if index < 32 else 0
 
 
 def shift_left(shift: int, word: int) -> int:
-    return wrap(word << shift) if shift.bit_length() <= 8 else 0
+    return wrap(word << shift) if shift < 256 else 0
 
 
 def shift_right(shift: int, word: int) -> int:
-    return word >> shift if shift.bit_length() <= 8 else 0
+    return word >> shift if shift < 256 else 0
 
 
 def shift_right_signed(shift: int, word: int) -> int:
-    return unsigned(signed(word) >> (shift if shift.bit_length() <= 8 else 256))
+    return unsigned(signed(word) >> min(shift, 256))
 
 
 def word_count(size: int) -> int:
