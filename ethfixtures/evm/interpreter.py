@@ -39,10 +39,14 @@ def run(frame: Frame, program: Program, blocks: i64) -> None:
             frame.top = top - 1
             pc = cells[top - 1].value
         elif block.ending == actions.JUMPI:
-            frame.top = top - 2
-            jumps = cells[top - 2].value != 0
+            destination = block.destination
+            if destination == -1:
+                top -= 1
+                destination = cells[top].value
+            frame.top = top - 1
+            jumps = cells[top - 1].value != 0
             if jumps:
-                pc = cells[top - 1].value
+                pc = destination
         else:
             frame.top = top
             if block.handler is not None:
@@ -78,8 +82,9 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
             top += 1
             continue
         if action == actions.SWAP:
-            cells[top].value = cells[top + 1 - operation.depth].value
-            cells[top + 1 - operation.depth].value = a
+            other = cells[top + 1 - operation.depth]
+            cells[top].value = other.value
+            other.value = a
             top += 1
             continue
         if action == actions.REPLACE:

@@ -71,6 +71,7 @@ class Block:
         self.grows: i64 = 0  # The most that the stack rises.
         self.operations: Final[list[Operation]] = []
         self.ending: i64 = actions.NOTHING  # JUMP, JUMPI or HANDLER, after the operations.
+        self.destination = -1  # Where a JUMPI goes, if that is a constant and so not pushed.
         self.handler: Handler | None = None
         self.end = 0  # The next instruction's position.
 
@@ -145,6 +146,10 @@ class Program:
                 block.operations.append(_push(pc - 1))
             elif action == actions.JUMP and length < _JOINED_LENGTH and self._leads_on(block):
                 pc = block.operations.pop().constant
+            elif action == actions.JUMPI and self._leads_on(block):
+                block.ending = action
+                block.destination = block.operations.pop().constant
+                break
             elif action in (actions.JUMP, actions.JUMPI, actions.HANDLER):
                 block.ending = action
                 block.handler = instruction.handler
