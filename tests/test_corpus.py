@@ -28,13 +28,6 @@ def tally(path, *flags):
     return statuses
 
 
-def without_the_longest(folder):
-    pattern = "^(CALLBlake2f_MaxRounds|loopMul)$"
-    matcher = folder / "matcher.toml"
-    matcher.write_text(f"version = 1\n[[skip_load]]\npattern = '{pattern}'\nreason = 'time'\n")
-    return f"--matcher={matcher}"
-
-
 @pytest.mark.parametrize(
     ("folder", "cases", "known_failures"),
     [
@@ -61,21 +54,20 @@ def test_every_case_holds(corpus, folder, cases, known_failures):
 
 def test_the_legacy_state_tests_hold(corpus, tmp_path):
     """But for 24 cases that take seven minutes, and that GeneralStateTests has for Cancun."""
-    flag = without_the_longest(tmp_path)
-    found = tally(corpus / "testdata/LegacyTests/Cancun/GeneralStateTests", flag)
+    matcher = tmp_path / "matcher.toml"
+    matcher.write_text("version = 1\n[[skip_load]]\npattern = '^(CALLBlake2f_MaxRounds|loopMul)$'")
+    found = tally(corpus / "testdata/LegacyTests/Cancun/GeneralStateTests", f"--matcher={matcher}")
     assert found == {"pass": 97_893 - 312 - 24, "known-failure": 312, "skip": 24}
 
 
 @pytest.mark.parametrize(
-    ("folder", "cases", "skipped"),
+    ("folder", "cases"),
     [
-        ("spec-tests/fixtures/state_tests", 31_336, 0),
-        ("testdata/GeneralStateTests", 20_897, 4),
-        ("testdata/BlockchainTests", 468, 0),
-        ("testdata/LegacyTests/Cancun/BlockchainTests", 1922, 0),
+        ("spec-tests/fixtures/state_tests", 31_336),
+        ("testdata/GeneralStateTests", 20_897),
+        ("testdata/BlockchainTests", 468),
+        ("testdata/LegacyTests/Cancun/BlockchainTests", 1922),
     ],
 )
-def test_the_other_storage_variants_hold(corpus, tmp_path, folder, cases, skipped):
-    flag = without_the_longest(tmp_path)
-    found = tally(corpus / folder, "--schemes=hash/snap,path/trie,path/snap", flag)
-    assert found == Counter({"pass": 3 * (cases - skipped), "skip": 3 * skipped})
+def test_the_other_storage_variants_hold(corpus, folder, cases):
+    assert tally(corpus / folder, "--schemes=hash/snap,path/trie,path/snap") == {"pass": 3 * cases}
