@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -45,7 +44,8 @@ class Process(NamedTuple):
 
 def start(job: Job) -> Process:
     """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
+    # The kernel's list, since `threading` does not know the threads of native libraries.
+    can_fork = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
     scratch = _scratch(job)
     try:
         return _fork(job, scratch) if can_fork else _spawn(job, scratch)
