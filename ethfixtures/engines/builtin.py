@@ -11,6 +11,7 @@ from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
 from ethfixtures.engines.protocol import Engine, Execution, Judgement
 from ethfixtures.evm import messages
+from ethfixtures.evm.frame import Frame
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import CANCUN
 from ethfixtures.models.account import Allocation
@@ -41,11 +42,7 @@ class BuiltInEngine(Engine):
         return partial(_execute, open_database(accounts, scheme))
 
     def stage_call(self, case: StateCase) -> Callable[[], object] | None:
-        if case.sender is None:
-            return None
-        state = State(open_database(case.pre, DEFAULT_SCHEME))
-        frame = bare_call(state, case.transaction, case.sender, case.block, case.fork)
-        return partial(messages.execute, frame)
+        return None if case.sender is None else partial(messages.execute, call_frame(case))
 
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: "ChainSettings", scheme: Scheme
@@ -58,6 +55,13 @@ class BuiltInEngine(Engine):
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         return judge_transaction(raw, fork, chain_id)
+
+
+def call_frame(case: StateCase) -> Frame:
+    """For benchmarks: the top-level call of a case that has a sender, on a fresh pre-state."""
+    assert case.sender is not None
+    state = State(open_database(case.pre, DEFAULT_SCHEME))
+    return bare_call(state, case.transaction, case.sender, case.block, case.fork)
 
 
 def _execute(before: Database, case: StateCase) -> Execution:

@@ -7,8 +7,7 @@ from attrs import evolve, frozen
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database
-from ethfixtures.chain.transaction import bare_call
-from ethfixtures.engines.builtin import BuiltInEngine
+from ethfixtures.engines.builtin import BuiltInEngine, call_frame
 from ethfixtures.engines.builtin_chain import BuiltInChain
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, Import
@@ -17,8 +16,6 @@ from ethfixtures.evm.messages import execute
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.state.database import open_database
-from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.suite.bench.timing import Stage
 from ethfixtures.verifiers.dispatch import runner
@@ -55,15 +52,13 @@ def work_of(fixture: BaseFixture, case: Case, options: Options) -> Work | Verdic
 
 
 def _call(engine: Engine, case: StateCase) -> Work | Verdict:
-    assert case.sender is not None
-    state = State(open_database(case.pre, DEFAULT_SCHEME))
-    frame = bare_call(state, case.transaction, case.sender, case.block, case.fork)
+    frame = call_frame(case)
     if not execute(frame):
         return Verdict(status=Status.FAIL, reason=f"the call does not succeed: {frame.error}")
     gas = frame.initial_gas - frame.gas
     whole = partial(engine.load(case.pre, DEFAULT_SCHEME), case)
     timed = "call" if engine.stage_call(case) else "transaction"
-    return Work(timed, lambda: engine.stage_call(case) or whole, gas, state.refund)
+    return Work(timed, lambda: engine.stage_call(case) or whole, gas, frame.machine.state.refund)
 
 
 class _RecordedChain(BuiltInChain):
