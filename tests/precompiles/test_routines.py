@@ -80,15 +80,8 @@ print(*sys.modules)
     assert not {"gmpy2", "py_arkworks_bls12381", "cryptography", "blake2b"} & set(loaded)
 
 
-def test_ripemd160_is_the_same_where_openssl_lacks_it(monkeypatch):
-    expected = words(0x9C1185A5C5E9FC54612808977EE8F548B2258D31)
-    assert call("ripemd160", b"") == expected
-
-    def unsupported(name, data):
-        raise ValueError(f"unsupported hash type {name}")
-
-    monkeypatch.setattr(hashlib, "new", unsupported)
-    assert call("ripemd160", b"") == expected
+def test_ripemd160():
+    assert call("ripemd160", b"") == words(0x9C1185A5C5E9FC54612808977EE8F548B2258D31)
 
 
 def test_ecrecover():

@@ -111,11 +111,9 @@ def _tar_members(archive: str) -> Iterator[_Member]:
                 raise OSError("it is a link or a device, and those are not followed in an archive")
             return stream.read()
 
-        while entry := opened.next():
+        for entry in opened:
             if not entry.isdir():
                 yield _Member(entry.name, entry.size, partial(read, entry))
-            # tarfile would remember every member.
-            opened.members.clear()  # type: ignore[attr-defined]
         # tarfile takes a cut or damaged header for the end. A true end has a second block of
         # zeros, and reading on makes the decompressor check its sum.
         tail = opened.fileobj.read(_CHUNK)
