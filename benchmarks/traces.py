@@ -22,7 +22,7 @@ from clients import ask
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
-from ethfixtures.suite.settings import options_named
+from ethfixtures.suite.job import options_named
 
 OURS = [sys.executable, "-m", "ethfixtures.cli.evm"]
 FLAG_SETS = (["--dump"], ["--trace.nomemory=false", "--trace.noreturndata=false"])

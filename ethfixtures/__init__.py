@@ -37,7 +37,7 @@ _HOMES = {
     "suite.matching.matcher": ["Matcher"],
     "suite.matching.matcher_file": ["load_matcher"],
     "suite.matching.selection": ["Selection"],
-    "suite.running": ["run"],
+    "suite.run": ["run"],
     "verifiers.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verifiers.explaining": ["explain"],
     "verifiers.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
@@ -81,7 +81,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.suite.matching.matcher import Matcher as Matcher
     from ethfixtures.suite.matching.matcher_file import load_matcher as load_matcher
     from ethfixtures.suite.matching.selection import Selection as Selection
-    from ethfixtures.suite.running import run as run
+    from ethfixtures.suite.run import run as run
     from ethfixtures.verifiers.api import check_error as check_error
     from ethfixtures.verifiers.api import execute_state as execute_state
     from ethfixtures.verifiers.api import verify as verify

@@ -9,7 +9,7 @@ import rlp
 from eth_keys.datatypes import PrivateKey
 from eth_utils import keccak
 
-from ethfixtures.suite.running import run
+from ethfixtures.suite.run import run
 from tests.runs import WRONG_HASH, calling, failing_test, invoke, run_command, state_test, write
 from tests.samples import entry_of, own
 

@@ -9,7 +9,7 @@ import click
 
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
-from ethfixtures.suite.running import Run
+from ethfixtures.suite.run import Run
 from ethfixtures.verifiers.results import Result, Status
 
 if TYPE_CHECKING:

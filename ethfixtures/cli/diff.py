@@ -17,8 +17,8 @@ from ethfixtures.engines.errors import ClientError, UnknownEngineError
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.forks.names import Own
+from ethfixtures.suite.cases import selected_under
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
-from ethfixtures.suite.examining import selected_under
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of

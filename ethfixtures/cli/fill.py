@@ -21,8 +21,8 @@ from ethfixtures.models.base import Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.text import dumps
-from ethfixtures.suite.finding import file_of
 from ethfixtures.suite.inputs.loading import load
+from ethfixtures.suite.pieces import file_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.dispatch import cases
 from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions

@@ -4,11 +4,11 @@ import click
 
 from ethfixtures.cli.options import Target, matcher_options, target_options
 from ethfixtures.models.base import Malformed, Unsupported
-from ethfixtures.suite.examining import selected
-from ethfixtures.suite.finding import find_pieces
+from ethfixtures.suite.cases import selected
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS
 from ethfixtures.verifiers.results import Status
@@ -27,10 +27,10 @@ def command(*, target: Target, matcher: Matcher) -> None:
     listed = unreadable = False
     for piece in find_pieces(target.paths, job, set()):
         ids = []
-        for examination, case in selected(piece, job, set()):
-            fixture = examination.fixture
-            id_ = printable(examination.id_of(case))
-            if (reason := examination.skip_reason(case)) is not None:
+        for loaded, case in selected(piece, job, set()):
+            fixture = loaded.fixture
+            id_ = printable(loaded.id_of(case))
+            if (reason := loaded.skip_reason(case)) is not None:
                 click.echo(f"{Status.SKIP} {id_}: {printable(reason)}", err=True)
             elif isinstance(fixture, Malformed | Unsupported):
                 click.echo(f"{fixture.format} {id_}: {printable(fixture.reason)}", err=True)

@@ -18,13 +18,13 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
-from ethfixtures.suite.finding import file_of
+from ethfixtures.suite.job import forks_named, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
+from ethfixtures.suite.pieces import file_of
 from ethfixtures.suite.reports.lines import failed_ids
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.suite.settings import forks_named, options_named
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]

@@ -29,7 +29,7 @@ from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.reports.lines import LinesReport
 from ethfixtures.suite.reports.tally import Tally
-from ethfixtures.suite.running import Run
+from ethfixtures.suite.run import Run
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Result, Status
 

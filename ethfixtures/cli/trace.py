@@ -16,7 +16,7 @@ from ethfixtures.cli.options import (
 )
 from ethfixtures.evm.trace_lines import TraceFormat, TraceWriter
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.suite.examining import selected_under
+from ethfixtures.suite.cases import selected_under
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Final
 
 from attrs import define, evolve
 
-from ethfixtures.suite.examining import Examination
+from ethfixtures.suite.cases import LoadedTest
 from ethfixtures.verifiers.claims import mismatch, show
 from ethfixtures.verifiers.results import Diagnosis, Result, Status
 
@@ -34,7 +34,7 @@ class Allowance:
     def covers(self, result: Result) -> bool:
         return self.left > 0 and is_diagnosable(result)
 
-    def diagnosed(self, examination: Examination, result: Result) -> Result:
+    def diagnosed(self, examination: LoadedTest, result: Result) -> Result:
         began = monotonic()
         result = evolve(result, diagnosis=_diagnosis(examination, result))
         self._spend(result, monotonic() - began)
@@ -54,7 +54,7 @@ class Allowance:
         self.left -= max(1, size / _BYTES_EACH, seconds / _SECONDS_EACH)
 
 
-def _diagnosis(examination: Examination, result: Result) -> Diagnosis:
+def _diagnosis(examination: LoadedTest, result: Result) -> Diagnosis:
     from ethfixtures.evm.trace_lines import trace_line
     from ethfixtures.verifiers.explaining import explain
 

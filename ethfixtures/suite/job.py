@@ -1,8 +1,13 @@
 """What a run is told, and the pieces of work that it is cut into. All of it can be pickled."""
 
-from attrs import field, frozen, validators
+from collections.abc import Sequence
 
+from attrs import evolve, field, frozen, validators
+
+from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.names import FORKS, Own
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
+from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import Source
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import Rule
@@ -27,6 +32,25 @@ class Job:
     diagnoses: int = 0  # For how many failures.
     timeout: float = field(
         default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
+    )
+
+
+def options_named(
+    engine: str, any_reason: bool, no_eip7610: bool, fork_files: Sequence[str] = ()
+) -> Options:
+    return Options(engine=engine, any_reason=any_reason, forks=forks_named(no_eip7610, fork_files))
+
+
+def forks_named(no_eip7610: bool, fork_files: Sequence[str]) -> Own:
+    own = forks_in(fork_files)
+    return _without_eip7610(own) if no_eip7610 else own
+
+
+def _without_eip7610(own: Own) -> Own:
+    named = {**FORKS, **{each.name: each for each in own}}
+    return tuple(
+        evolve(each, storage_blocks_creation=False) if isinstance(each, Fork) else each
+        for each in named.values()
     )
 
 

@@ -9,7 +9,7 @@ from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
-from ethfixtures.suite.running import run
+from ethfixtures.suite.run import run
 from tests.runs import WRONG_HASH, failing_test, state_test, statuses, write
 
 pytestmark = [pytest.mark.usefixtures("here"), pytest.mark.filterwarnings("error::UserWarning")]

@@ -99,7 +99,7 @@ def test_importing_needs_no_name_that_an_older_pytest_lacks():
         "-c",
         "import pytest\n"
         "del pytest.TerminalReporter\n"  # New in 8.4.
-        "import ethfixtures.suite.collecting\n"
+        "import ethfixtures.suite.plugin.items\n"
         "del pytest.Parser, pytest.Config\n"  # New in 7.0.
         "import ethfixtures.suite.plugin\n",
     )

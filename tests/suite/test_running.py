@@ -13,14 +13,13 @@ import pytest
 
 from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.suite.inputs.source import Source
-from ethfixtures.suite.job import Piece
+from ethfixtures.suite.job import Piece, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.selection import Selection
-from ethfixtures.suite.running import run
-from ethfixtures.suite.settings import options_named
+from ethfixtures.suite.pieces import tasks_of
+from ethfixtures.suite.run import run
 from ethfixtures.suite.workers.cluster import ClusterExecutor
-from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.suite.workers.worker import PAGE, mark
 from ethfixtures.verifiers.options import Options
 from tests.runs import (

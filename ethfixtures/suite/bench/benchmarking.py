@@ -10,12 +10,12 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.state import StateTest
 from ethfixtures.suite.bench.staging import work_of
 from ethfixtures.suite.bench.timing import Timing, spread_of, time_rounds
-from ethfixtures.suite.examining import selected_under
+from ethfixtures.suite.cases import selected_under
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
-from ethfixtures.suite.running import Paths, Run
+from ethfixtures.suite.run import Paths, Run
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Case, Status, Verdict
 

@@ -10,13 +10,13 @@ from attrs import evolve
 from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
 from ethfixtures.suite.inputs.source import (
     DEFAULT_LIMITS,
-    Limits,
     Source,
     disk_source,
     is_fixture_name,
     read_content,
     read_fault,
 )
+from ethfixtures.suite.inputs.source import Limits as Limits
 
 ARCHIVE_SUFFIXES: Final = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".zip")
 

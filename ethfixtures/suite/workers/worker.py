@@ -20,8 +20,8 @@ from typing import NamedTuple, NoReturn
 
 import msgspec
 
+from ethfixtures.suite.cases import selected
 from ethfixtures.suite.diagnosing import Allowance
-from ethfixtures.suite.examining import selected
 from ethfixtures.suite.job import Batch, Job, Task
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verifiers.results import Result, Status
@@ -95,19 +95,19 @@ class _Service:
             return
         step = 0
         mark(page, at, LOADING)
-        for examination, case in selected(piece, self._job, self._used):
-            for scheme in examination.schemes:
+        for loaded, case in selected(piece, self._job, self._used):
+            for scheme in loaded.schemes:
                 if casualties and (lost := casualties.get((at, step))) and step >= first_step:
-                    self._results.append(examination.unfinished(case, scheme, *lost))
+                    self._results.append(loaded.unfinished(case, scheme, *lost))
                 elif step >= first_step:
                     began = monotonic()
                     mark(page, at, step, began)
                     self._in_case = True
-                    result = examination.result(case, scheme)
+                    result = loaded.result(case, scheme)
                     if result.mismatches and self._allowance.covers(result):
                         grace = _DIAGNOSIS_SECONDS + _DIAGNOSIS_RUNS * (monotonic() - began)
                         mark(page, at, step, monotonic() + grace)
-                        result = self._allowance.diagnosed(examination, result)
+                        result = self._allowance.diagnosed(loaded, result)
                     self._in_case = False
                     mark(page, at, LOADING)
                     self._results.append(result)

@@ -9,12 +9,12 @@ from attrs import evolve
 
 from ethfixtures.models.base import Malformed
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.job import Job, Piece
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.matching.selection import Selection
+from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.verifiers.dispatch import cases, result_of, runner, schemes_of
 from ethfixtures.verifiers.results import Case, Result, Status, Verdict, case_id
 
@@ -28,7 +28,7 @@ class _Unread(Malformed):
     format: ClassVar[str] = ""
 
 
-class Examination:
+class LoadedTest:
     """One loaded test, ready to run its cases under a job's rules."""
 
     def __init__(self, fixture: "Fixture", job: Job, rulings: Rulings) -> None:
@@ -57,22 +57,22 @@ class Examination:
         return self.rulings.judged(result_of(self.fixture, case, scheme, verdict))
 
 
-def selected_under(paths: Iterable[str], job: Job) -> Iterator[tuple[Examination, Case]]:
+def selected_under(paths: Iterable[str], job: Job) -> Iterator[tuple[LoadedTest, Case]]:
     """Every selected case, for a command that goes through them in its own process."""
     for piece in find_pieces(paths, job, set()):
         yield from selected(piece, job, set())
 
 
-def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[Examination, Case]]:
+def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[LoadedTest, Case]]:
     """Load the piece a test at a time. The order is always the same, so a worker can resume."""
     rulings = Rulings(job.rules, piece.names, used)
     turns = cycle(range(piece.parts))
     for fixture in _fixtures(piece, job.selection):
-        examination = Examination(fixture, job, rulings)
+        loaded = LoadedTest(fixture, job, rulings)
         for case in cases(fixture):
             wanted = job.selection.wants_case(piece.names, fixture, case)
             if wanted and (not piece.slow or next(turns) == piece.part):
-                yield examination, case
+                yield loaded, case
 
 
 def _fixtures(piece: Piece, selection: Selection) -> Iterator["Fixture"]:

@@ -7,10 +7,9 @@ import pytest
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.inputs.fork_files import split_name
-from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher, rules_of
-from ethfixtures.suite.settings import options_named
 
 
 def job_of(config: pytest.Config) -> Job:

@@ -9,15 +9,14 @@ from typing import TYPE_CHECKING
 
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
-from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.rules import Rule, unused_notes
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
+from ethfixtures.suite.pieces import find_pieces, tasks_of
 from ethfixtures.suite.reports.wording import ACCEPTED
 from ethfixtures.suite.workers.pool import on_processes
-from ethfixtures.suite.workers.scheduling import tasks_of
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Result, case_id
 

@@ -37,6 +37,6 @@ def pytest_configure(config: "pytest.Config") -> None:
     if config.getoption("ethfixtures") or config.getini("ethfixtures"):
         if not hasattr(pytest, "version_tuple"):  # New in 7.0.
             raise pytest.UsageError("ethfixtures needs pytest 7 or later")
-        from ethfixtures.suite.collecting import Collection
+        from ethfixtures.suite.plugin.items import Collection
 
         config.pluginmanager.register(Collection(config), "ethfixtures-collection")

@@ -15,9 +15,8 @@ import pytest
 
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.cases import LoadedTest, selected
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
-from ethfixtures.suite.examining import Examination, selected
-from ethfixtures.suite.finding import find_pieces
 from ethfixtures.suite.inputs.groups import is_group
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.source import is_fixture_name
@@ -25,7 +24,8 @@ from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES
 from ethfixtures.suite.job import Job, Piece, timed_out
 from ethfixtures.suite.matching.rules import Rule, unused_notes
 from ethfixtures.suite.matching.rulings import Rulings
-from ethfixtures.suite.plugin_settings import job_of, listed_roots, rerun_flags
+from ethfixtures.suite.pieces import find_pieces
+from ethfixtures.suite.plugin.settings import job_of, listed_roots, rerun_flags
 from ethfixtures.suite.reports.wording import details, printable, title
 from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
@@ -75,11 +75,11 @@ class Collection:
     def count(self, items: int) -> None:
         self._items_left += items
 
-    def examination(self, packed: bytes, name: str) -> Examination:
+    def loaded(self, packed: bytes, name: str) -> LoadedTest:
         """Items hold no fixture, so memory holds only the file that is being run."""
         if self._reader is None or self._reader.packed is not packed:
             self._reader = _Reader(packed, self.job, self.used)
-        return self._reader.examination(name)
+        return self._reader.loaded(name)
 
     def _shown(self, path: Path) -> str:
         return (
@@ -97,9 +97,9 @@ class _Reader:
         self._rulings = Rulings(job.rules, self._piece.names, used)
         self._name = ""
         self._rest: Iterator[Fixture] = iter(())
-        self._last: Examination | None = None
+        self._last: LoadedTest | None = None
 
-    def examination(self, name: str) -> Examination:
+    def loaded(self, name: str) -> LoadedTest:
         if self._last is None or self._last.fixture.name != name:
             self._name = name
             if (fixture := next(self._rest, None)) is None:
@@ -107,7 +107,7 @@ class _Reader:
                 fixture = next(self._rest, None)
             if fixture is None:
                 pytest.fail("the test is no longer in its file", pytrace=False)
-            self._last = Examination(fixture, self._job, self._rulings)
+            self._last = LoadedTest(fixture, self._job, self._rulings)
         return self._last
 
 
@@ -121,20 +121,20 @@ class FixtureFile(pytest.File):
         for piece in find_pieces([self.shown], job, used, under=self.root):
             packed = zlib.compress(pickle.dumps(piece), level=1)  # An archive's member is inside.
             member = piece.source.path.removeprefix(self.shown).lstrip("/")
-            for examination, case in selected(piece, job, used):
-                for scheme in examination.schemes:
-                    yield self._item(packed, member, examination, case, scheme)
+            for loaded, case in selected(piece, job, used):
+                for scheme in loaded.schemes:
+                    yield self._item(packed, member, loaded, case, scheme)
 
     def _item(
         self,
         packed: bytes,
         member: str,
-        examination: Examination,
+        loaded: LoadedTest,
         case: Case,
         scheme: Scheme | None,
     ) -> pytest.Item:
-        fixture = examination.fixture
-        variant = f"/{scheme}" if scheme and len(examination.schemes) > 1 else ""
+        fixture = loaded.fixture
+        variant = f"/{scheme}" if scheme and len(loaded.schemes) > 1 else ""
         # In brackets, where pytest does not split at the `::` that many tests' names hold.
         label = case_id(member, fixture.name, case.fork, case.index) + variant
         name = printable(f"{fixture.format or 'file'}{f'[{label}]' if label else ''}")
@@ -142,12 +142,12 @@ class FixtureFile(pytest.File):
         item = FixtureCase.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
         item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
         item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))
-        if examination.rulings.is_slow(fixture.name, case):
+        if loaded.rulings.is_slow(fixture.name, case):
             item.add_marker("slow")
-        if (reason := examination.skip_reason(case)) is None:
+        if (reason := loaded.skip_reason(case)) is None:
             self.collection.count(1)
         else:
-            item.record(examination.result(case, scheme))
+            item.record(loaded.result(case, scheme))
             item.add_marker(pytest.mark.skip(reason=printable(reason)))
         return item
 
@@ -163,21 +163,21 @@ class FixtureCase(pytest.Item):
 
     def runtest(self) -> None:
         packed, name, case, scheme = self.step
-        examination, timeout = (
-            self.collection.examination(packed, name),
+        loaded, timeout = (
+            self.collection.loaded(packed, name),
             self.collection.job.timeout,
         )
         try:
             with _alarm(timeout):
-                result = examination.result(case, scheme)
+                result = loaded.result(case, scheme)
         except _Overdue:
-            result = examination.unfinished(case, scheme, *timed_out(timeout))
+            result = loaded.unfinished(case, scheme, *timed_out(timeout))
         self.collection.count(-1)
         self.record(result)
         if result.status is Status.KNOWN_FAILURE:
             pytest.xfail(printable(result.reason))
         if self.collection.allowance.covers(result):
-            result = self.collection.allowance.diagnosed(examination, result)
+            result = self.collection.allowance.diagnosed(loaded, result)
         if result.status is not Status.PASS:
             lines = (f"{result.status} {title(result)}", *details(result, self.collection.flags))
             pytest.fail("\n".join(lines), pytrace=False)
