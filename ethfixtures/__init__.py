@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 _HOMES = {
     "engines.case": ["StateCase"],
     "engines.errors": ["UnsupportedCaseError"],
-    "engines.protocol": ["Engine", "Execution", "Judgement"],
-    "engines.worlds": ["world_of"],
+    "engines.protocol": ["Engine", "Execution", "Judgement", "world_of"],
     "evm.trace_lines": ["TraceCollector"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
@@ -51,7 +50,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.engines.protocol import Engine as Engine
     from ethfixtures.engines.protocol import Execution as Execution
     from ethfixtures.engines.protocol import Judgement as Judgement
-    from ethfixtures.engines.worlds import world_of as world_of
+    from ethfixtures.engines.protocol import world_of as world_of
     from ethfixtures.evm.trace_lines import TraceCollector as TraceCollector
     from ethfixtures.forks.fork import Fork as Fork
     from ethfixtures.forks.names import fork_named as fork_named

@@ -18,9 +18,9 @@ from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.dispatch import cases, runner
+from ethfixtures.verifiers.explaining.witness import Witness
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Result, Status
-from ethfixtures.verifiers.witness import Witness
 
 _BENCH_SECONDS = 1.0
 

@@ -21,8 +21,8 @@ from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable, title
+from ethfixtures.verifiers.explaining.replay import Replay
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.replay import Replay
 from ethfixtures.verifiers.results import Status
 
 

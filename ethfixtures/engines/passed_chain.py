@@ -6,7 +6,7 @@ from contextlib import suppress
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Import, StateView
-from ethfixtures.engines.worlds import world_of
+from ethfixtures.engines.protocol import world_of
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock

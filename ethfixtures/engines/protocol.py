@@ -9,12 +9,12 @@ from attrs import asdict, evolve, field, frozen
 
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, StateView
-from ethfixtures.engines.worlds import RootedWorld
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.value import Value
+from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, logs_hash
@@ -22,6 +22,22 @@ from ethfixtures.wire.receipt import Log, logs_hash
 if TYPE_CHECKING:
     from ethfixtures.chain.consensus.protocol import ChainSettings
     from ethfixtures.models.blockchain import BlockchainTest
+
+
+def world_of(accounts: Allocation) -> StateView:
+    """The state of exactly these accounts, for an engine that has no trie."""
+    return open_database(accounts, DEFAULT_SCHEME)
+
+
+@frozen
+class RootedWorld:
+    """A root that an engine computed, with accounts that are fetched only when asked for."""
+
+    root: bytes
+    accounts: Callable[[], Allocation]
+
+    def holds(self, accounts: Allocation) -> bool:
+        return world_of(accounts).root == self.root
 
 
 @frozen(kw_only=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Final
 from attrs import define, evolve
 
 from ethfixtures.suite.cases import LoadedTest
-from ethfixtures.verifiers.claims import mismatch, show
+from ethfixtures.verifiers.claims.values import mismatch, show
 from ethfixtures.verifiers.results import Diagnosis, Result, Status
 
 if TYPE_CHECKING:

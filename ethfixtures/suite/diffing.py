@@ -19,8 +19,9 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers import dispatch, state
-from ethfixtures.verifiers.claims import compare, compare_accounts
+from ethfixtures.verifiers import dispatch
+from ethfixtures.verifiers.claims.values import compare, compare_accounts
+from ethfixtures.verifiers.formats import state
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Result, Status
 

@@ -10,7 +10,8 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
-from ethfixtures.verifiers import dispatch, state
+from ethfixtures.verifiers import dispatch
+from ethfixtures.verifiers.formats import state
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Result
 

@@ -1,51 +1,27 @@
-"""From a fixture of any format to its results.
-
-The verifier of a format is the module `ethfixtures.verifiers.<format>`, imported when first needed.
-"""
+"""From a fixture of any format to its results."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from importlib import import_module
-from typing import Protocol, cast
 
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.verifiers.errors import MalformedCaseError
+from ethfixtures.verifiers.formats import FORMATS, Check
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Result, Status, Verdict
-
-Check = Callable[[Case, Scheme], Verdict]
-
-
-class Verifier(Protocol):
-    """What the module of a format defines."""
-
-    STORES_STATE: bool  # If not, a case runs once however many storage variants are asked for.
-
-    def cases(self, fixture: BaseFixture) -> Sequence[Case]: ...
-
-    def checker(self, fixture: BaseFixture, options: Options) -> Check:
-        """A function that checks one case. Cases may share inputs through it, never outcomes."""
-
-
-@cache
-def _verifier(format_name: str) -> Verifier:
-    return cast("Verifier", import_module(f"ethfixtures.verifiers.{format_name}"))
+from ethfixtures.verifiers.results import NO_CASE, Case, MalformedCaseError, Result, Status, Verdict
 
 
 def cases(fixture: BaseFixture) -> Sequence[Case]:
     """The cases of a fixture, without running any. There is always one to report on."""
     if isinstance(fixture, Malformed | Unsupported):
         return (Case(),)
-    return _verifier(fixture.format).cases(fixture) or (Case(),)
+    return FORMATS[fixture.format].cases(fixture) or (Case(),)
 
 
 def schemes_of(fixture: BaseFixture, schemes: Sequence[Scheme]) -> Sequence[Scheme | None]:
     """The storage variants that each case runs under: just None where it stores no state."""
-    if isinstance(fixture, Malformed | Unsupported) or not _verifier(fixture.format).STORES_STATE:
+    if isinstance(fixture, Malformed | Unsupported) or not FORMATS[fixture.format].stores_state:
         return (None,)
     return schemes
 
@@ -106,10 +82,10 @@ def _checker(fixture: BaseFixture, options: Options) -> Check:
     elif not options.engine.runs(fixture.format):
         reason = f"{options.engine.name} does not run {fixture.format} tests"
         refusal = Verdict(status=Status.UNSUPPORTED, reason=reason)
-    elif not (verifier := _verifier(fixture.format)).cases(fixture):
-        refusal = Verdict(status=Status.MALFORMED, reason="the test holds no case")
+    elif not FORMATS[fixture.format].cases(fixture):
+        refusal = Verdict(status=Status.MALFORMED, reason=NO_CASE)
     else:
-        return verifier.checker(fixture, options)
+        return FORMATS[fixture.format].checker(fixture, options)
     return lambda case, scheme: refusal
 
 

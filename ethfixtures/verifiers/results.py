@@ -18,6 +18,13 @@ class Status(StrEnum):
     ERROR = "error"  # Our own fault, or the engine's crash.
 
 
+class MalformedCaseError(ValueError):
+    """The test loads, but this case of it makes no sense. Verifying turns it into a status."""
+
+
+NO_CASE = "the test holds no case"
+
+
 @frozen
 class Mismatch:
     """One claim of a fixture that does not hold."""

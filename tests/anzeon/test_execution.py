@@ -10,7 +10,7 @@ import ethfixtures
 from ethfixtures import Rejection, fork_named
 from ethfixtures.models.state import Indexes
 from ethfixtures.state.trie import ordered_root
-from ethfixtures.verifiers.state_transaction import described_transaction
+from ethfixtures.verifiers.formats.state_transaction import described_transaction
 from ethfixtures.wire.receipt import Receipt, encode_receipt
 from ethfixtures.wire.signing import sign_transaction
 from ethfixtures.wire.transaction import encode_transaction

@@ -3,7 +3,7 @@ from attrs import evolve
 import ethfixtures
 from ethfixtures.chain.consensus.wbft.extra import block_hash, decode_extra, encode_extra
 from ethfixtures.models.blockchain import FixtureBlock
-from ethfixtures.verifiers.headers import spell_out
+from ethfixtures.verifiers.claims.headers import spell_out
 from ethfixtures.wire.block import decode_block, encode_block
 from tests.samples import FIXTURES, own
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ethfixtures.engines.errors import ClientError
-from ethfixtures.engines.worlds import world_of
+from ethfixtures.engines.protocol import world_of
 from ethfixtures.evm.tracing import Exit, Step, Tracer
 from ethfixtures.forks.opcodes import BUILT_IN
 from ethfixtures.models.account import Account, Allocation

@@ -4,10 +4,9 @@ from attrs import evolve
 
 from ethfixtures.engines.chains import StateView
 from ethfixtures.engines.client.answers import Answer, dumped_accounts, unhexed
-from ethfixtures.engines.client.forks import under_known_name
-from ethfixtures.engines.client.program import Program
+from ethfixtures.engines.client.program import Program, under_known_name
 from ethfixtures.engines.errors import ChainFailedError, ClientError
-from ethfixtures.engines.worlds import RootedWorld
+from ethfixtures.engines.protocol import RootedWorld
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.converter import unstructure

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from secrets import token_hex
@@ -19,7 +19,9 @@ from ethfixtures.engines.client.answers import (
     sole_answer,
 )
 from ethfixtures.engines.client.process import ClientProcess
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.tracing import Tracer
+from ethfixtures.forks.names import ALIASES
 
 
 class Program:
@@ -99,3 +101,15 @@ def _older_block_answer(process: ClientProcess, name: str, code: int, output: by
     if code != 1 or not named:
         raise process.failure(code)
     return Answer(name, False, error=error.strip())
+
+
+def under_known_name(fork: str, ask: Callable[[str], Answer]) -> tuple[str, Answer]:
+    """Ask under each name of the fork in turn: go-stablenet knows Paris only as Merge."""
+    names = [fork]
+    for alias, usual in ALIASES.items():
+        names += [fork.replace(alias, usual), fork.replace(usual, alias)]
+    for name in dict.fromkeys(names):
+        answer = ask(name)
+        if answer.passed or "unsupported fork" not in (answer.error or ""):
+            return name, answer
+    raise UnsupportedCaseError(f"the client has no fork {fork}")

@@ -10,11 +10,9 @@ from attrs import evolve
 
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.client.answers import Answer, dumped_accounts, unhexed
-from ethfixtures.engines.client.forks import under_known_name
-from ethfixtures.engines.client.program import Program
+from ethfixtures.engines.client.program import Program, under_known_name
 from ethfixtures.engines.errors import ClientError
-from ethfixtures.engines.protocol import Execution
-from ethfixtures.engines.worlds import RootedWorld
+from ethfixtures.engines.protocol import Execution, RootedWorld
 from ethfixtures.models.authority import Authorization
 from ethfixtures.models.converter import unstructure
 from ethfixtures.models.primitives import Address, Hash32

@@ -9,7 +9,7 @@ from eth.db.atomic import AtomicDB
 from eth.db.backends.memory import MemoryDB
 
 from ethfixtures.engines.errors import UnsupportedCaseError
-from ethfixtures.engines.worlds import RootedWorld
+from ethfixtures.engines.protocol import RootedWorld
 from ethfixtures.models.account import Account, Allocation
 
 

@@ -8,7 +8,7 @@ from attrs import evolve, frozen
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.engines.builtin import BuiltInEngine, call_frame
-from ethfixtures.engines.builtin_chain import BuiltInChain
+from ethfixtures.engines.builtin.chain import BuiltInChain
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, Import
 from ethfixtures.engines.protocol import Engine, Execution

@@ -16,7 +16,7 @@ from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.models.genesis_file import GenesisFile
 from ethfixtures.suite.inputs.node_genesis import Genesis, build_genesis
 from ethfixtures.suite.inputs.source import read_fault
-from ethfixtures.verifiers.headers import spell_out
+from ethfixtures.verifiers.claims.headers import spell_out
 from ethfixtures.wire.block import decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError, concatenated
 from ethfixtures.wire.header import Header

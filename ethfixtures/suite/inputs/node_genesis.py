@@ -24,7 +24,7 @@ from ethfixtures.models.genesis_file import GenesisFile
 from ethfixtures.models.primitives import Address
 from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers.chains import derive_genesis
+from ethfixtures.verifiers.formats.chain import derive_genesis
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 

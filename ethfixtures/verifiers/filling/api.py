@@ -16,11 +16,11 @@ from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
-from ethfixtures.verifiers.errors import MalformedCaseError
 from ethfixtures.verifiers.filling.blockchain import draft_chain, fill_blockchain
 from ethfixtures.verifiers.filling.state import fill_state
 from ethfixtures.verifiers.filling.transaction import fill_transaction
 from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import MalformedCaseError
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header

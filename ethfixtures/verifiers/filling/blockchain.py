@@ -11,7 +11,7 @@ from ethfixtures.chain.link import Link
 from ethfixtures.chain.system import CONSOLIDATION_QUEUE, WITHDRAWAL_QUEUE
 from ethfixtures.chain.tree import BlockTree
 from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.builtin_chain import rejection
+from ethfixtures.engines.builtin.chain import rejection
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Consensus
@@ -22,7 +22,8 @@ from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedWithdrawal
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers import chains, dispatch
+from ethfixtures.verifiers import dispatch
+from ethfixtures.verifiers.claims.headers import header_from, spell_out
 from ethfixtures.verifiers.filling.spelling import (
     engine_label,
     exception_name,
@@ -30,10 +31,10 @@ from ethfixtures.verifiers.filling.spelling import (
     filling_info,
     spelled_transaction,
 )
-from ethfixtures.verifiers.headers import header_from, spell_out
+from ethfixtures.verifiers.formats import chain as chains
+from ethfixtures.verifiers.formats.state import DEFAULT_DIFFICULTY
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
-from ethfixtures.verifiers.state import DEFAULT_DIFFICULTY
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header

@@ -11,11 +11,11 @@ from ethfixtures.forks.names import fork_named
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.state import Environment, Expectation, Indexes, StateTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers.errors import MalformedCaseError
 from ethfixtures.verifiers.filling.spelling import exception_name, filled_config, filling_info
+from ethfixtures.verifiers.formats.state import DEFAULT_BASE_FEE, DEFAULT_DIFFICULTY, StateChecker
+from ethfixtures.verifiers.formats.state_transaction import case_transaction, described_transaction
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.state import DEFAULT_BASE_FEE, DEFAULT_DIFFICULTY, StateChecker
-from ethfixtures.verifiers.state_transaction import case_transaction, described_transaction
+from ethfixtures.verifiers.results import MalformedCaseError
 from ethfixtures.wire.signing import address_of, is_secret_key, sign_transaction
 from ethfixtures.wire.transaction import LEGACY, Transaction, encode_transaction
 

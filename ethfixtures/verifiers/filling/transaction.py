@@ -7,9 +7,9 @@ from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.models.transaction import TransactionResult, TransactionTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers.errors import MalformedCaseError
 from ethfixtures.verifiers.filling.spelling import exception_name, filling_info, optional_address
 from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import MalformedCaseError
 
 
 def fill_transaction(

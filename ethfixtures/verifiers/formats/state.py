@@ -15,15 +15,13 @@ from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims import compare, compare_rejection, compare_state
+from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_receipt
+from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state
+from ethfixtures.verifiers.formats.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.receipts import compare_bare_receipt, compare_receipt
 from ethfixtures.verifiers.results import Case, Mismatch, Verdict
-from ethfixtures.verifiers.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Receipt
-
-STORES_STATE: Final = True
 
 # What the Go runners assume where `env` is silent.
 DEFAULT_BASE_FEE: Final = 10

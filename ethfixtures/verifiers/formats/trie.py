@@ -1,21 +1,25 @@
-"""Trie tests: the root that some writes give, under both node stores."""
+"""Trie tests: roots, the order of keys, and the packing of paths."""
 
-from binascii import hexlify
-from collections.abc import Collection, Iterator, Sequence
+from binascii import hexlify, unhexlify
+from bisect import bisect_left, bisect_right
+from collections.abc import Collection, Iterator
 from pathlib import PurePath
 
 from ethfixtures.evm.limits import LimitExceededError
-from ethfixtures.models.trie import TrieTest
+from ethfixtures.models.trie import HexPrefixTest, TrieOrderTest, TrieTest
+from ethfixtures.state.node import pack_path, unpack_path
 from ethfixtures.state.stores import HashStore, PathStore
 from ethfixtures.state.table import Table
 from ethfixtures.state.trie import Trie, root_of_paths
-from ethfixtures.verifiers.claims import compare
-from ethfixtures.verifiers.dispatch import Check
-from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, Verdict
+from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.results import (
+    NO_CASE,
+    MalformedCaseError,
+    Mismatch,
+    Status,
+    Verdict,
+)
 from ethfixtures.wire.hashing import EMPTY_TRIE_ROOT, keccak
-
-STORES_STATE = False  # There is no snapshot of a bare trie, and every case uses both node stores.
 
 # The trie recurses for each node on a path, so nested long keys could exhaust the stack.
 _MOST_LONG_KEYS = 32
@@ -25,18 +29,10 @@ Writes = list[tuple[bytes, bytes]]
 """Paths and their values, in order. An empty value deletes."""
 
 
-def cases(fixture: TrieTest) -> Sequence[Case]:
-    return (Case(),)
-
-
-def checker(fixture: TrieTest, options: Options) -> Check:
-    return lambda case, scheme: verify_trie(fixture)
-
-
 def verify_trie(fixture: TrieTest) -> Verdict:
     """Write the entries one by one, in both directions if they claim no order, and as a batch."""
     writes = _writes(fixture)
-    refuse_deep_trie({path for path, _ in writes})
+    _refuse_deep_trie({path for path, _ in writes})
     runs = [[{path: value} for path, value in writes], [dict(writes)]]
     if not isinstance(fixture.entries, tuple):
         runs.append(runs[0][::-1])
@@ -44,12 +40,12 @@ def verify_trie(fixture: TrieTest) -> Verdict:
     return Verdict(mismatches=tuple(dict.fromkeys(mismatches)))
 
 
-def empty_tries() -> tuple[Trie, ...]:
+def _empty_tries() -> tuple[Trie, ...]:
     """One over each node store."""
     return Trie(HashStore(Table({})), b""), Trie(PathStore(Table({})), b"")
 
 
-def refuse_deep_trie(paths: Collection[bytes]) -> None:
+def _refuse_deep_trie(paths: Collection[bytes]) -> None:
     if sum(len(path) > 2 * _LONGEST_SHORT_KEY for path in paths) > _MOST_LONG_KEYS:
         raise LimitExceededError(
             f"more than {_MOST_LONG_KEYS} keys are longer than {_LONGEST_SHORT_KEY} bytes"
@@ -69,10 +65,44 @@ def _writes(fixture: TrieTest) -> Writes:
 
 def _replay(batches: list[dict[bytes, bytes]], claimed_root: bytes) -> Iterator[Mismatch]:
     written = {path: value for batch in batches for path, value in batch.items()}
-    for trie in empty_tries():
+    for trie in _empty_tries():
         root = EMPTY_TRIE_ROOT
         for batch in batches:
             root = trie.update(root, batch)
         yield from compare("root", claimed_root, root)
         for path, value in written.items():
             yield from compare(f"in[0x{path.decode()}]", value or None, trie.get(root, path))
+
+
+def verify_trie_order(fixture: TrieOrderTest) -> Verdict:
+    """The keys before and after a given one, in a walk of the stored nodes."""
+    if not fixture.probes:
+        raise MalformedCaseError(NO_CASE)
+    return Verdict(mismatches=tuple(dict.fromkeys(_neighbours(fixture))))
+
+
+def _neighbours(fixture: TrieOrderTest) -> Iterator[Mismatch]:
+    entries = dict.fromkeys(map(hexlify, fixture.keys), b"present")
+    _refuse_deep_trie(entries)
+    for trie in _empty_tries():
+        walk = [unhexlify(path) for path in trie.entries(trie.update(EMPTY_TRIE_ROOT, entries))]
+        for index, probe in enumerate(fixture.probes):
+            before, after = bisect_left(walk, probe.key), bisect_right(walk, probe.key)
+            previous = walk[before - 1] if before else b""
+            following = walk[after] if after < len(walk) else b""
+            yield from compare(f"tests[{index}][1]", probe.previous, previous)
+            yield from compare(f"tests[{index}][2]", probe.next, following)
+
+
+def verify_hex_prefix(fixture: HexPrefixTest) -> Verdict:
+    """How a node packs its path (Yellow Paper, appendix C)."""
+    if any(nibble not in range(16) for nibble in fixture.nibbles):
+        return Verdict(status=Status.MALFORMED, reason="seq: a nibble is from 0 to 15")
+    path = b"".join(b"%x" % nibble for nibble in fixture.nibbles)
+    packed = pack_path(path, fixture.is_leaf)
+    unpacked, is_leaf = unpack_path(packed)
+    return Verdict(
+        mismatches=compare("out", fixture.encoded, packed)
+        + compare("seq", path.decode(), unpacked.decode())
+        + compare("term", fixture.is_leaf, is_leaf)
+    )

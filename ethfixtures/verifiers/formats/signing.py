@@ -1,29 +1,17 @@
-"""`txtest.json`: a legacy transaction, before and after it is signed."""
+"""Tests of keys and signatures."""
 
-from collections.abc import Sequence
-
-from ethfixtures.models.signing import SigningTest
-from ethfixtures.verifiers.claims import compare
-from ethfixtures.verifiers.dispatch import Check
-from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
+from ethfixtures.models.signing import KeyAddressTest, SigningTest
+from ethfixtures.verifiers.claims.values import compare, show
+from ethfixtures.verifiers.results import Mismatch, Status, Verdict
 from ethfixtures.wire.decoding import DecodeError
-from ethfixtures.wire.signing import address_of, is_secret_key, recover_sender
+from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.signing import address_of, is_secret_key, recover_address, recover_sender
 from ethfixtures.wire.transaction import Transaction, encode_transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
 
-STORES_STATE = False
-
-
-def cases(test: SigningTest) -> Sequence[Case]:
-    return (Case(),)
-
-
-def checker(test: SigningTest, options: Options) -> Check:
-    return lambda case, scheme: verify_signing(test)
-
 
 def verify_signing(test: SigningTest) -> Verdict:
+    """`txtest.json`: a legacy transaction, before and after it is signed."""
     if not is_secret_key(test.key):
         return Verdict(status=Status.MALFORMED, reason="key: not a secp256k1 secret key")
     unsigned = Transaction(
@@ -48,3 +36,17 @@ def _compare_signed(test: SigningTest, unsigned: Transaction) -> tuple[Mismatch,
     rebuilt = encode_transaction(unsigned.replace(v=signed.v, r=signed.r, s=signed.s))
     signer = compare("signed (its sender)", address_of(test.key), recover_sender(signed))
     return compare("signed", test.signed, rebuilt) + signer
+
+
+def verify_key_address(test: KeyAddressTest) -> Verdict:
+    """`keyaddrtest.json`: from a seed to a key, its address and a signature."""
+    key = keccak(test.seed.encode())
+    address = address_of(key)
+    mismatches = compare("key", test.key, key) + compare("addr", test.address, address)
+    # A key has many valid signatures for one message, so this one is recovered, not made again.
+    signature = test.signature
+    signer = recover_address(keccak(b""), signature.v - 27, signature.r, signature.s)
+    if signer != address:
+        expected = f"a signature by {show(address)}"
+        mismatches += (Mismatch("sig_of_emptystring", expected, f"one by {show(signer)}"),)
+    return Verdict(mismatches=mismatches)

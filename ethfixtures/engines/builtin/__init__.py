@@ -4,9 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from ethfixtures.chain.intrinsic import intrinsic_gas
 from ethfixtures.chain.transaction import apply_transaction, bare_call
-from ethfixtures.chain.validity import blob_faults, signature_faults, stateless_faults
-from ethfixtures.engines.builtin_judgement import judge_transaction
+from ethfixtures.chain.validity import (
+    blob_faults,
+    identify_sender,
+    signature_faults,
+    stateless_faults,
+)
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
 from ethfixtures.engines.protocol import Engine, Execution, Judgement
@@ -15,11 +20,16 @@ from ethfixtures.evm.frame import Frame
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import CANCUN
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.wire.decoding import DecodeError
+from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import Header
-from ethfixtures.wire.transaction import BLOB, DYNAMIC_FEE, Transaction
+from ethfixtures.wire.signing import recover_fee_payer
+from ethfixtures.wire.transaction import BLOB, DYNAMIC_FEE, FEE_DELEGATED, Transaction
+from ethfixtures.wire.transaction_decoding import decode_transaction, transaction_type
 
 if TYPE_CHECKING:
     from ethfixtures.chain.consensus.protocol import ChainSettings
@@ -49,12 +59,30 @@ class BuiltInEngine(Engine):
     ) -> Chain:
         # A run of state tests starts sooner without the rules of blocks.
         from ethfixtures.chain.genesis import genesis_database
-        from ethfixtures.engines.builtin_chain import BuiltInChain
+        from ethfixtures.engines.builtin.chain import BuiltInChain
 
         return BuiltInChain(genesis, genesis_database(accounts, scheme), settings)
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
-        return judge_transaction(raw, fork, chain_id)
+        try:
+            tx = decode_transaction(raw)
+        except DecodeError as error:
+            reasons = error.reasons
+            if transaction_type(raw) not in fork.transaction_types:
+                reasons |= {Rejection.TYPE_NOT_SUPPORTED}
+            return Judgement(rejected=True, reasons=reasons, error=str(error))
+        sender, reasons = identify_sender(tx, fork, chain_id)
+        reasons = reasons.union(stateless_faults(tx, fork, tx.max_priority_fee_per_gas))
+        if tx.type == FEE_DELEGATED and not _payer_signed(tx):
+            reasons |= {Rejection.INVALID_FEE_PAYER}
+        if reasons:
+            return Judgement(rejected=True, reasons=reasons)
+        return Judgement(hash=keccak(raw), sender=sender, intrinsic_gas=intrinsic_gas(tx, fork))
+
+
+def _payer_signed(tx: Transaction) -> bool:
+    """The rule of go-stablenet's pool. Its block processing never looks at this signature."""
+    return tx.fee_payer is not None and recover_fee_payer(tx) == tx.fee_payer
 
 
 def call_frame(case: StateCase) -> Frame:

@@ -15,14 +15,14 @@ from ethfixtures.models.account import Allocation
 from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims import (
+from ethfixtures.verifiers.claims.headers import compare_header
+from ethfixtures.verifiers.claims.values import (
     compare,
     compare_rejection,
     compare_state,
     mismatch,
     show,
 )
-from ethfixtures.verifiers.headers import compare_header
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Mismatch, Status, Verdict
 from ethfixtures.wire.block import Block

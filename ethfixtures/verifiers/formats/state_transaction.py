@@ -8,9 +8,8 @@ from ethfixtures.chain.validity import range_faults
 from ethfixtures.models.authority import Authorization as ClaimedAuthorization
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.state import Indexes, TransactionTemplate
-from ethfixtures.verifiers.claims import compare, compare_given, mismatch
-from ethfixtures.verifiers.errors import MalformedCaseError
-from ethfixtures.verifiers.results import Mismatch
+from ethfixtures.verifiers.claims.values import compare, compare_given, mismatch
+from ethfixtures.verifiers.results import MalformedCaseError, Mismatch
 from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.signing import address_of, is_secret_key, recover_address, recover_sender

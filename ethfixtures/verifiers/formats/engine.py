@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from ethfixtures.chain import payload
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database, root_after
-from ethfixtures.engines.builtin_chain import rejection
+from ethfixtures.engines.builtin.chain import rejection
 from ethfixtures.engines.chains import Chain, StateView
 from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.schedule import Schedule
@@ -14,15 +14,13 @@ from ethfixtures.models.engine import EngineTest, GenesisEnvironment, NewPayload
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.verifiers import chains
-from ethfixtures.verifiers.claims import compare, compare_accounts
-from ethfixtures.verifiers.headers import header_from
+from ethfixtures.verifiers.claims.headers import header_from
+from ethfixtures.verifiers.claims.values import compare, compare_accounts
+from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
 from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.header import Header
-
-STORES_STATE = True
 
 # Faults that can change the hash, as the call then holds other bytes than the header vouches for.
 _SHOWN_BY_THE_HASH = (

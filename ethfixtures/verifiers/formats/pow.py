@@ -1,26 +1,12 @@
 """PoWTests: Ethash's values for one header. The nonce need not meet the difficulty."""
 
-from collections.abc import Callable
-
 from ethfixtures.chain.consensus import epochs
 from ethfixtures.chain.consensus.work import epoch_of, hashimoto, missing_extra, seal_hash
 from ethfixtures.models.pow import PowTest
-from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims import compare
-from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
+from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.results import Mismatch, Status, Verdict
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import decode_header
-
-STORES_STATE = False
-
-
-def cases(test: PowTest) -> tuple[Case, ...]:
-    return (Case(),)
-
-
-def checker(test: PowTest, options: Options) -> Callable[[Case, Scheme], Verdict]:
-    return lambda case, scheme: verify_pow(test)
 
 
 def verify_pow(test: PowTest) -> Verdict:

@@ -10,11 +10,14 @@ from ethfixtures.models.authority import Authorization
 from ethfixtures.models.blockchain import DecodedBlock
 from ethfixtures.models.decoded import DecodedTransaction, DecodedWithdrawal
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.verifiers.claims import compare, compare_fields
-from ethfixtures.verifiers.headers import compare_header, header_from
-from ethfixtures.verifiers.receipts import claimed_receipts, compare_receipt
+from ethfixtures.verifiers.claims.headers import compare_header, header_from
+from ethfixtures.verifiers.claims.receipts import claimed_receipts, compare_receipt
+from ethfixtures.verifiers.claims.values import compare, compare_fields
+from ethfixtures.verifiers.formats.state_transaction import (
+    authorization_from,
+    compare_authorization,
+)
 from ethfixtures.verifiers.results import Mismatch
-from ethfixtures.verifiers.state_transaction import authorization_from, compare_authorization
 from ethfixtures.wire import transaction as wire
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
 from ethfixtures.wire.hashing import keccak

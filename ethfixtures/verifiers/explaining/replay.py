@@ -15,9 +15,9 @@ from ethfixtures.models.engine import EngineTest
 from ethfixtures.state.changes import Change
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.explaining.witness import Witness
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Result
-from ethfixtures.verifiers.witness import Witness
 from ethfixtures.wire.block import encode_block
 
 

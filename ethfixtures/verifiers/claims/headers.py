@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.models.primitives import Hash32
-from ethfixtures.verifiers.claims import compare
+from ethfixtures.verifiers.claims.values import compare
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.header import Header, encode_header
 

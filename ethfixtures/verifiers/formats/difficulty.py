@@ -9,11 +9,10 @@ from ethfixtures.forks.fork import Consensus
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.difficulty import DifficultyTest, DifficultyVector
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims import compare
+from ethfixtures.verifiers.claims.values import compare
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Status, Verdict
 
-STORES_STATE = False
 _NO_CONFIG = Verdict(
     status=Status.UNSUPPORTED,
     reason="a flat difficulty file names no fork: give it a chain config with a `config` rule",

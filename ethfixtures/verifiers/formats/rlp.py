@@ -1,24 +1,10 @@
 """RLP tests: the codec that reads every transaction and block, against published vectors."""
 
-from collections.abc import Sequence
-
 from ethfixtures.models.rlp import RlpTest, RlpValue
-from ethfixtures.verifiers.claims import compare
-from ethfixtures.verifiers.dispatch import Check
-from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
+from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.results import Mismatch, Status, Verdict
 from ethfixtures.wire.decoding import DecodeError, TooDeepError, Tree, decode
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list, minimal_bytes
-
-STORES_STATE = False
-
-
-def cases(test: RlpTest) -> Sequence[Case]:
-    return (Case(),)
-
-
-def checker(test: RlpTest, options: Options) -> Check:
-    return lambda case, scheme: verify_rlp(test)
 
 
 def verify_rlp(test: RlpTest) -> Verdict:

@@ -6,7 +6,7 @@ from attrs import evolve
 
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.verifiers.claims import compare, compare_given, mismatch
+from ethfixtures.verifiers.claims.values import compare, compare_given, mismatch
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.receipt import Log, Receipt, encode_receipt, logs_hash

@@ -11,14 +11,12 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.transaction import TransactionCase, TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims import compare, compare_given, compare_rejection
-from ethfixtures.verifiers.dispatch import Check
+from ethfixtures.verifiers.claims.values import compare, compare_given, compare_rejection
+from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Verdict
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.transaction_decoding import decode_transaction
-
-STORES_STATE = False
 
 
 def cases(test: TransactionTest) -> Sequence[Case]:

@@ -16,11 +16,11 @@ from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
 from ethfixtures.state.changes import Change, state_changes
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.blame import Blame, block_at_fault, transaction_at_fault
-from ethfixtures.verifiers.blockchain import decoded_block
-from ethfixtures.verifiers.claims import compare_accounts
+from ethfixtures.verifiers.claims.values import compare_accounts
+from ethfixtures.verifiers.explaining.culprit import Blame, block_at_fault, transaction_at_fault
+from ethfixtures.verifiers.explaining.replay import Replay, Snapshots, writers
+from ethfixtures.verifiers.formats.blockchain import decoded_block
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.replay import Replay, Snapshots, writers
 from ethfixtures.verifiers.results import Case, Mismatch, Result
 from ethfixtures.wire.block import Block
 

@@ -14,17 +14,16 @@ from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.verifiers import chains
-from ethfixtures.verifiers.bodies import compare_block, compare_undecodable
-from ethfixtures.verifiers.claims import compare
-from ethfixtures.verifiers.headers import header_from
+from ethfixtures.verifiers.claims.blocks import compare_block, compare_undecodable
+from ethfixtures.verifiers.claims.headers import header_from
+from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
 
-STORES_STATE = True
 _UNNAMED = "a rejection"  # Free text, so any reason meets it.
 
 

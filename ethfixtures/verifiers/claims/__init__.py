@@ -1,0 +1,1 @@
+"""Holding what a fixture spells out against what was found, whatever the format."""
