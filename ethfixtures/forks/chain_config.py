@@ -33,7 +33,17 @@ BY_BLOCK = {
 }
 BY_TIME = {
     f"{name.lower()}Time": name
-    for name in ("Shanghai", "Cancun", "Prague", "Osaka", "BPO1", "BPO2", "BPO3", "BPO4")
+    for name in (
+        "Shanghai",
+        "Cancun",
+        "Prague",
+        "Osaka",
+        "BPO1",
+        "BPO2",
+        "BPO3",
+        "BPO4",
+        "Amsterdam",
+    )
 }
 STABLENET = {"applepieBlock": "Applepie", "bohoBlock": "Boho"}
 TERMINAL = "terminalTotalDifficulty"

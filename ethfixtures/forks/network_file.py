@@ -15,7 +15,7 @@ from ethfixtures.models.config import BlobSchedule, Config
 from ethfixtures.models.primitives import Json
 
 _UNIMPLEMENTED = (
-    *("bpo5Time", "amsterdamTime", "bogotaTime", "verkleTime", "ubtTime"),
+    *("bpo5Time", "bogotaTime", "verkleTime", "ubtTime"),
     *("enableVerkleAtGenesis", "enableUBTAtGenesis", "clique"),
 )
 _WITHOUT_EFFECT = ("ethash", "eip150Hash", "terminalTotalDifficultyPassed")
@@ -98,7 +98,7 @@ def _check_order(starts: Mapping[str, int]) -> None:
         "arrowGlacierBlock": "londonBlock",
         "grayGlacierBlock": "londonBlock",
     }
-    needs |= {key: "osakaTime" for key in BY_TIME if key.startswith("bpo")}
+    needs |= {key: "osakaTime" for key in BY_TIME if key.startswith(("bpo", "amsterdam"))}
     for later, earlier in needs.items():
         if later in starts and earlier not in starts:
             raise ValueError(f"{later} is set, but {earlier}, which it needs, is not")

@@ -6,6 +6,7 @@ from typing import Annotated, ClassVar
 from attrs import field, frozen
 
 from ethfixtures.models import scalars
+from ethfixtures.models.access_list import BlockAccessList
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
@@ -27,6 +28,7 @@ class DecodedBlock(Value):
     uncles: Annotated[tuple[DecodedHeader, ...] | None, Key("uncleHeaders")] = None
     withdrawals: tuple[DecodedWithdrawal, ...] | None = None
     receipts: tuple[DecodedReceipt, ...] | None = None
+    access_list: Annotated[BlockAccessList | None, Key("blockAccessList")] = None
     number: Annotated[Decimal | None, Key("blocknumber")] = None
 
 

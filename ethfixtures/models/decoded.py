@@ -36,6 +36,8 @@ class DecodedHeader(Value):
     excess_blob_gas: int | None = None
     parent_beacon_root: Annotated[Hash32 | None, Key("parentBeaconBlockRoot")] = None
     requests_hash: Hash32 | None = None
+    block_access_list_hash: Hash32 | None = None
+    slot_number: int | None = None
     hash: Hash32
 
 

@@ -54,6 +54,9 @@ class ExecutionPayload(Value):
     block_hash: Hash32
     transactions: tuple[bytes, ...]
     withdrawals: tuple[PayloadWithdrawal, ...] | None = None
+    block_access_list: bytes | None = None
+    """Its RLP, which need not be valid."""
+    slot_number: RpcQuantity | None = None
 
 
 @frozen

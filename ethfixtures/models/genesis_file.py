@@ -38,3 +38,4 @@ class GenesisFile:
     base_fee_per_gas: Word | None = None
     excess_blob_gas: Word | None = None
     blob_gas_used: Word | None = None
+    slot_number: Word | None = None

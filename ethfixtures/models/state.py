@@ -34,6 +34,7 @@ class Environment(Value):
     difficulty: Annotated[Word | None, Key("currentDifficulty")] = None
     base_fee: Annotated[Word | None, Key("currentBaseFee")] = None
     excess_blob_gas: Annotated[Word | None, Key("currentExcessBlobGas")] = None
+    slot_number: Word | None = None
     previous_hash: Hash32 | None = None
     block_hashes: Mapping[int, Hash32] | None = None
 

@@ -1,4 +1,4 @@
-"""Block headers, from Frontier's 15 fields to Prague's 21."""
+"""Block headers, from Frontier's 15 fields to Amsterdam's 23."""
 
 # Compiled by mypyc.
 
@@ -25,7 +25,8 @@ class Header(Record):
         "parent_hash", "uncles_hash", "coinbase", "state_root", "transactions_root",
         "receipts_root", "bloom", "difficulty", "number", "gas_limit", "gas_used", "timestamp",
         "extra_data", "mix_hash", "nonce", "base_fee_per_gas", "withdrawals_root", "blob_gas_used",
-        "excess_blob_gas", "parent_beacon_block_root", "requests_hash",
+        "excess_blob_gas", "parent_beacon_block_root", "requests_hash", "block_access_list_hash",
+        "slot_number",
     )  # fmt: skip
 
     def __init__(
@@ -52,6 +53,8 @@ class Header(Record):
         excess_blob_gas: int | None = None,
         parent_beacon_block_root: bytes | None = None,
         requests_hash: bytes | None = None,
+        block_access_list_hash: bytes | None = None,
+        slot_number: int | None = None,
     ) -> None:
         self.parent_hash: Final = parent_hash
         self.uncles_hash: Final = uncles_hash
@@ -74,6 +77,8 @@ class Header(Record):
         self.excess_blob_gas: Final = excess_blob_gas  # EIP-4844
         self.parent_beacon_block_root: Final = parent_beacon_block_root  # EIP-4788
         self.requests_hash: Final = requests_hash  # EIP-7685
+        self.block_access_list_hash: Final = block_access_list_hash  # EIP-7928
+        self.slot_number: Final = slot_number  # EIP-7843
         self._hash = b""
 
     @property
@@ -134,6 +139,14 @@ _BLOB_GAS: Final = Field(
 )
 _BEACON_ROOT: Final = Field("parent beacon block root", 32, invalid=_WRONG_FORMAT)
 _REQUESTS_HASH: Final = Field("requests hash", 32, invalid=_WRONG_FORMAT)
+# With 22 fields, nothing tells which of the last two is missing or surplus.
+ACCESS_LIST_FORMAT: Final = (
+    Rejection.INCORRECT_BLOCK_FORMAT,
+    Rejection.INVALID_BAL_HASH,
+    Rejection.INVALID_BLOCK_HASH,
+)
+_ACCESS_LIST: Final = Field("access list hash", 32, invalid=(*NOT_A_BLOCK, *ACCESS_LIST_FORMAT))
+_SLOT_NUMBER: Final = Field("slot number", 8, invalid=_WRONG_FORMAT)
 
 
 def decode_header(raw: bytes) -> Header:
@@ -180,4 +193,6 @@ def read_header(reader: Reader, item: Item) -> Header:
         excess_blob_gas=reader.integer(items[18], _BLOB_GAS) if count > 18 else None,
         parent_beacon_block_root=reader.fixed(items[19], _BEACON_ROOT) if count > 19 else None,
         requests_hash=reader.fixed(items[20], _REQUESTS_HASH) if count > 20 else None,
+        block_access_list_hash=reader.fixed(items[21], _ACCESS_LIST) if count > 21 else None,
+        slot_number=reader.integer(items[22], _SLOT_NUMBER) if count > 22 else None,
     )

@@ -32,6 +32,8 @@ _NAMES = {
     "excessBlobGas": "excess_blob_gas",
     "parentBeaconBlockRoot": "parent_beacon_root",
     "requestsHash": "requests_hash",
+    "blockAccessListHash": "block_access_list_hash",
+    "slotNumber": "slot_number",
 }
 _claimed_values = attrgetter(*_NAMES.values())
 _real_values = attrgetter(*Header.FIELDS)
