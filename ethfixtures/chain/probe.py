@@ -24,6 +24,8 @@ class Probe:
     transaction: int | None = None
     tracer: Tracer | None = None
     look: Callable[[int, State], object] = lambda position, state: None
+    block: int | None = None  # Its position in the fixture. With None, every block is probed.
+    reached: bool = field(default=False, init=False)  # Whether that block came to an engine.
     _ended: int = field(default=0, init=False)
 
     @property
@@ -34,6 +36,16 @@ class Probe:
         if self.tracer is not None and self.transaction in (None, self._ended):
             self.tracer.record(event)
         self._ended += isinstance(event, Exit) and event.depth == 1
+
+
+def tracer_of_block(position: int | None, tracer: Tracer | None) -> Tracer | None:
+    """The tracer for the block at this position, or with None for a chain that is run whole."""
+    if not isinstance(tracer, Probe) or tracer.block is None:
+        return tracer
+    if tracer.block != position:
+        return None
+    tracer.reached = True
+    return tracer
 
 
 def tracer_despite(faults: Iterable[Fault], tracer: Tracer) -> Tracer | None:

@@ -17,10 +17,10 @@ from ethfixtures.state.dump import state_dump
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.verifiers.dispatch import cases, runner
-from ethfixtures.verifiers.explaining.witness import Witness
+from ethfixtures.verifiers.dispatch import cases, checker, result_of
+from ethfixtures.verifiers.formats import FORMATS
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Result, Status
+from ethfixtures.verifiers.results import Case, ChainRun, Result, StateRun, Status
 
 _BENCH_SECONDS = 1.0
 
@@ -85,16 +85,14 @@ class Session:
             yield Entry(name=fixture.name or fixture.path, passed=False, fork="", error=refusal)
             return
         tracer = None if self.shown is None else TraceWriter(_write_error, self.shown)
-        options = Options(any_reason=True, tracer=tracer)
-        run = runner(fixture, options)
+        check = checker(fixture, Options(any_reason=True, tracer=tracer))
         for case in filter(self._wants, cases(fixture)):
-            if self.dump:
-                witness = Witness(options)
-                entry = self._entry(fixture, witness.watch(fixture, case))
-                state = witness.final_state()
-                entry.state = None if state is None else state_dump(state.accounts())
-            else:
-                entry = self._entry(fixture, run(case, None))
+            verdict = check(case, None)
+            run = verdict.run
+            entry = self._entry(fixture, result_of(fixture, case, None, verdict), run)
+            if self.dump and run is not None:
+                state = run.execution.world if isinstance(run, StateRun) else run.chain.head_state()
+                entry.state = state_dump(state.accounts())
             if self.bench and self.is_state and entry.state_root:
                 entry.bench_stats = _bench_stats(fixture, case)
             yield entry
@@ -102,16 +100,19 @@ class Session:
     def _refusal(self, fixture: BaseFixture) -> str:
         if isinstance(fixture, Malformed | Unsupported):
             return fixture.reason
-        if fixture.format in (("state",) if self.is_state else ("blockchain", "engine")):
+        if FORMATS[fixture.format].executes == ("transaction" if self.is_state else "chain"):
             return ""
         return f"its format is {fixture.format}, not {'state' if self.is_state else 'blockchain'}"
 
     def _wants(self, case: Case) -> bool:
         return self.fork in ("", case.fork) and self.index in (None, case.index or 0)
 
-    def _entry(self, fixture: BaseFixture, result: Result) -> Entry:
+    def _entry(
+        self, fixture: BaseFixture, result: Result, run: StateRun | ChainRun | None
+    ) -> Entry:
         passed = result.status is Status.PASS
-        error = "" if passed else geth_error(fixture, result)
+        block = run.block if isinstance(run, ChainRun) else None
+        error = "" if passed else geth_error(fixture, result, block)
         entry = Entry(name=result.name, passed=passed, fork=result.fork, error=error)
         if result.state_root is not None and (passed or self.is_state):
             entry.state_root = f"0x{result.state_root.hex()}"

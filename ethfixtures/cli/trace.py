@@ -5,6 +5,7 @@ import sys
 from itertools import islice
 
 import click
+from attrs import evolve
 
 from ethfixtures.chain.probe import Probe
 from ethfixtures.cli.options import (
@@ -21,7 +22,8 @@ from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.reports.wording import printable, title
-from ethfixtures.verifiers.explaining.replay import Replay
+from ethfixtures.verifiers.dispatch import runner
+from ethfixtures.verifiers.explaining.replay import encoded_blocks
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
 
@@ -61,16 +63,16 @@ def command(
     if len(found) != 1 or len(schemes) != 1:
         raise click.UsageError("select exactly one case; `ethfixtures list` prints their ids")
     [(examination, case)] = found
-    replay = Replay(examination.fixture, case, schemes[0], examination.options)
-    if block is not None and block >= len(replay.blocks):
-        raise click.UsageError(f"--block {block}: the case has {len(replay.blocks)} blocks")
-    shown = TraceFormat(memory=memory, return_data=return_data)
-    tracer = TraceWriter(sys.stdout.write, shown)
-    result, witness = replay.run(tracer if block is None else Probe(transaction, tracer), block)
+    fixture, scheme = examination.fixture, schemes[0]
+    if block is not None and block >= (count := len(encoded_blocks(fixture))):
+        raise click.UsageError(f"--block {block}: the case has {count} blocks")
+    writer = TraceWriter(sys.stdout.write, TraceFormat(memory=memory, return_data=return_data))
+    probe = None if block is None else Probe(transaction, writer, block=block)
+    result = runner(fixture, evolve(examination.options, tracer=probe or writer))(case, scheme)
     if result.reason.startswith(BrokenPipeError.__name__):  # As under `| head`.
         raise BrokenPipeError(errno.EPIPE, result.reason)  # Click leaves quietly.
     sys.stdout.flush()
-    if block is not None and replay.blocks[block] not in witness.imports:
+    if probe and not probe.reached:
         click.echo(
             f"block {block} was not reached, or the engine takes only whole chains", err=True
         )

@@ -49,20 +49,24 @@ def _summary(verdict: Verdict) -> str:
     return f"{first} (and {others} more)" if others else first
 
 
-def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Result]:
-    """A function that runs one case of the fixture, and gives a result whatever happens."""
+def checker(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Verdict]:
+    """A function that runs one case of the fixture, and gives a verdict whatever happens."""
     check: Check | None = None
 
-    def run(case: Case, scheme: Scheme | None) -> Result:
+    def guarded(case: Case, scheme: Scheme | None) -> Verdict:
         nonlocal check
         try:
             check = check or _checker(fixture, options)
-            verdict = check(case, scheme or DEFAULT_SCHEME)
+            return check(case, scheme or DEFAULT_SCHEME)
         except Exception as error:
-            verdict = verdict_of(error)
-        return result_of(fixture, case, scheme, verdict)
+            return verdict_of(error)
 
-    return run
+    return guarded
+
+
+def runner(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | None], Result]:
+    check = checker(fixture, options)
+    return lambda case, scheme: result_of(fixture, case, scheme, check(case, scheme))
 
 
 def verdict_of(error: Exception) -> Verdict:
@@ -76,17 +80,14 @@ def verdict_of(error: Exception) -> Verdict:
 
 def _checker(fixture: BaseFixture, options: Options) -> Check:
     if isinstance(fixture, Malformed):
-        refusal = Verdict(status=Status.MALFORMED, reason=fixture.reason)
-    elif isinstance(fixture, Unsupported):
-        refusal = Verdict(status=Status.UNSUPPORTED, reason=fixture.reason)
-    elif not options.engine.runs(fixture.format):
-        reason = f"{options.engine.name} does not run {fixture.format} tests"
-        refusal = Verdict(status=Status.UNSUPPORTED, reason=reason)
-    elif not FORMATS[fixture.format].cases(fixture):
-        refusal = Verdict(status=Status.MALFORMED, reason=NO_CASE)
-    else:
-        return FORMATS[fixture.format].checker(fixture, options)
-    return lambda case, scheme: refusal
+        raise MalformedCaseError(fixture.reason)
+    if isinstance(fixture, Unsupported):
+        raise UnsupportedCaseError(fixture.reason)
+    if not options.engine.runs(fixture.format):
+        raise UnsupportedCaseError(f"{options.engine.name} does not run {fixture.format} tests")
+    if not FORMATS[fixture.format].cases(fixture):
+        raise MalformedCaseError(NO_CASE)
+    return FORMATS[fixture.format].checker(fixture, options)
 
 
 def results(fixture: BaseFixture, schemes: Sequence[Scheme], options: Options) -> Iterator[Result]:

@@ -3,11 +3,14 @@
 from attrs import field, frozen
 
 from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Tracer
+from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, own_forks
 from ethfixtures.models.config import Config
+from ethfixtures.state.scheme import Scheme
 
 
 @frozen(kw_only=True)
@@ -17,6 +20,11 @@ class Options:
     any_reason: bool = False  # An expected exception asks only for a rejection.
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
+
+    def require(self, fork: Fork, scheme: Scheme) -> None:
+        """Raise if the engine cannot run this fork under this storage variant."""
+        if objection := self.engine.objection(fork, scheme):
+            raise UnsupportedCaseError(objection)
 
 
 DEFAULT_OPTIONS = Options()

@@ -1,10 +1,20 @@
 """What verifying a case gives."""
 
+from collections.abc import Iterable
 from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
-from attrs import frozen
+from attrs import define, field, frozen
 
 from ethfixtures.models.value import Value
+
+if TYPE_CHECKING:
+    from ethfixtures.chain.consensus.protocol import ChainSettings
+    from ethfixtures.engines.case import StateCase
+    from ethfixtures.engines.chains import Chain, Import
+    from ethfixtures.engines.protocol import Execution
+    from ethfixtures.models.account import Allocation
+    from ethfixtures.wire.header import Header
 
 
 class Status(StrEnum):
@@ -45,6 +55,51 @@ class Case:
     index: int | None = None  # Its position, where a fixture has several under one fork.
 
 
+class StateRun(NamedTuple):
+    """What the engine was given for a state test's case, and what it gave."""
+
+    case: "StateCase"
+    execution: "Execution"
+    accounts_differ: bool  # The mismatches list some.
+
+
+class Culprit(NamedTuple):
+    """The transaction at fault in a block, and why it is taken to be."""
+
+    transaction: int
+    ground: str
+
+
+@define
+class ChainRun:
+    """A chain as its verifier leaves it. Blocks go by their position in the fixture."""
+
+    chain: "Chain"
+    genesis: "Header"
+    accounts: "Allocation"
+    settings: "ChainSettings"
+    accepted: dict[int, bytes] = field(factory=dict)  # The RLP of each.
+    mismatches: list[Mismatch] = field(factory=list)
+    accounts_differ: bool = False
+    block: int | None = None  # The first about which a claim fails.
+    culprit: Culprit | None = None  # The first of its transactions about which a claim fails.
+    last_import: "tuple[int, Import] | None" = None  # Up to that block, and with its position.
+
+    def blame(self, found: Iterable[Mismatch], block: int, culprit: Culprit | None = None) -> None:
+        """Add any mismatches, as being about this block."""
+        for each in found:
+            self.mismatches.append(each)
+            if self.block in (None, block):
+                self.block, self.culprit = block, self.culprit or culprit
+
+    def outcome_of(self, block: int) -> "Import | None":
+        """For the block at fault. None if it never reached the engine."""
+        return self.last_import[1] if self.last_import and self.last_import[0] == block else None
+
+    def verdict(self, state_root: bytes) -> "Verdict":
+        return Verdict(mismatches=tuple(self.mismatches), state_root=state_root, run=self)
+
+
 @frozen(kw_only=True)
 class Verdict:
     """What a verifier finds. Any mismatch fails the case; `status` is for the other outcomes."""
@@ -53,19 +108,27 @@ class Verdict:
     state_root: bytes | None = None
     status: Status | None = None
     reason: str = ""
+    run: StateRun | ChainRun | None = None  # A result drops it, so it never leaves its process.
 
 
 @frozen(kw_only=True)
-class Diagnosis:
+class Findings:
+    """What looking into a case shows. `remarks` say why any part is missing."""
+
+    block: int | None = None  # Its position in the fixture's blocks or payloads.
+    transaction: int | None = None  # Its position in that block; 0 in a state test.
+    remarks: tuple[str, ...] = ()
+    # From the fixture's post-state, where a rejection kept the verifier from comparing it.
+    differences: tuple[Mismatch, ...] = ()
+    untraced: bool = False  # There are steps, or may be, that `trace` leaves out.
+
+
+@frozen(kw_only=True)
+class Diagnosis(Findings):
     """An `Explanation` as the text that reports show."""
 
-    block: int | None = None
-    transaction: int | None = None
-    remarks: tuple[str, ...] = ()
-    differences: tuple[Mismatch, ...] = ()
     changes: tuple[str, ...] = ()  # Left out where accounts are known to differ.
     trace: tuple[str, ...] = ()  # JSON lines.
-    untraced: bool = False
 
 
 @frozen(kw_only=True)

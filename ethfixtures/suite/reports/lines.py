@@ -4,22 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import IO
 
 import msgspec
+from attrs import asdict
 
 from ethfixtures.suite.reports.wording import ACCEPTED, rerun_command, trace_command
 from ethfixtures.verifiers.results import Mismatch, Result, Status
 
 VERSION = 1
 """Goes up when a key changes its meaning or goes; not for a new key."""
-
-
-class _Diagnosis(msgspec.Struct):
-    block: int | None
-    transaction: int | None
-    remarks: tuple[str, ...]
-    differences: tuple[Mismatch, ...]
-    changes: tuple[str, ...]
-    trace: list[msgspec.Raw]
-    trace_command: str
 
 
 class _Line(msgspec.Struct, omit_defaults=True, gc=False):
@@ -37,7 +28,7 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     mismatches: tuple[Mismatch, ...] = ()
     unchecked: tuple[str, ...] = ()
     rerun: str = ""
-    diagnosis: _Diagnosis | None = None
+    diagnosis: dict[str, object] | None = None
 
 
 class _Outcome(msgspec.Struct):
@@ -80,18 +71,12 @@ class LinesReport:
             self._diagnosis(result),
         )
 
-    def _diagnosis(self, result: Result) -> _Diagnosis | None:
+    def _diagnosis(self, result: Result) -> dict[str, object] | None:
         if (found := result.diagnosis) is None:
             return None
-        return _Diagnosis(
-            found.block,
-            found.transaction,
-            found.remarks,
-            found.differences,
-            found.changes,
-            list(map(msgspec.Raw, found.trace)),
-            trace_command(result, self._flags) if found.trace or found.untraced else "",
-        )
+        keys = asdict(found, recurse=False) | {"trace": list(map(msgspec.Raw, found.trace))}
+        has_steps = keys.pop("untraced") or found.trace
+        return keys | {"trace_command": trace_command(result, self._flags) if has_steps else ""}
 
 
 def failed_ids(lines: Iterable[bytes]) -> list[str]:

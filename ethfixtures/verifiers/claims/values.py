@@ -1,6 +1,6 @@
 """Comparing what a fixture claims with what was found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ethfixtures.engines.chains import StateView
 from ethfixtures.engines.errors import ClientError
@@ -60,9 +60,17 @@ def compare_fields(where: str, *fields: tuple[str, object, object]) -> tuple[Mis
     )
 
 
-def compare_state(claim: str, expected: Allocation, state: StateView) -> list[Mismatch]:
+def compare_length(
+    where: str, claimed: Sequence[object], found: Sequence[object]
+) -> tuple[Mismatch, ...]:
+    if len(claimed) == len(found):
+        return ()
+    return (Mismatch(f"{where}.length", str(len(claimed)), str(len(found))),)
+
+
+def compare_state(claim: str, expected: Allocation | None, state: StateView) -> list[Mismatch]:
     """A state that is wrong stays a failure where a client cannot show its accounts."""
-    if state.holds(expected):
+    if expected is None or state.holds(expected):
         return []
     try:
         return list(compare_accounts(claim, expected, state.accounts()))

@@ -1,12 +1,12 @@
 """Why a case fails: the transaction at fault, what it changed, and its trace."""
 
-from collections.abc import Sequence
 from typing import Final
 
 from attrs import evolve, frozen
 
-from ethfixtures.chain.probe import FINISHED, Probe
+from ethfixtures.chain.probe import FINISHED
 from ethfixtures.engines.chains import Import
+from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.evm.trace_lines import trace_line
 from ethfixtures.evm.tracing import Exit, Step
@@ -15,13 +15,13 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
 from ethfixtures.state.changes import Change, state_changes
-from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.values import compare_accounts
-from ethfixtures.verifiers.explaining.culprit import Blame, block_at_fault, transaction_at_fault
-from ethfixtures.verifiers.explaining.replay import Replay, Snapshots, writers
+from ethfixtures.verifiers.explaining.culprit import evident_culprit, last_writer
+from ethfixtures.verifiers.explaining.replay import Replay
+from ethfixtures.verifiers.formats import FORMATS
 from ethfixtures.verifiers.formats.blockchain import decoded_block
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Case, Mismatch, Result
+from ethfixtures.verifiers.results import ChainRun, Culprit, Findings, Result, StateRun
 from ethfixtures.wire.block import Block
 
 TRACED_GAS_LIMIT: Final = 400_000
@@ -30,22 +30,15 @@ TRACED_GAS_LIMIT: Final = 400_000
 LARGEST_TRACE: Final = 64 << 20
 """In bytes of JSON. Within the gas limit, only a deep stack in a long loop passes it."""
 
-_MOST_VALUES_FOLLOWED: Final = 100
-_MOST_BLOCKS_SEARCHED: Final = 8  # Each costs a run of the whole chain.
+_MOST_BLOCKS_SEARCHED: Final = 8
 
 
 @frozen(kw_only=True)
-class Explanation:
-    """What running a case again shows. `remarks` say why any part is missing."""
+class Explanation(Findings):
+    """What running a case again shows."""
 
-    block: int | None = None  # Its position in the fixture's blocks or payloads.
-    transaction: int | None = None  # Its position in that block; 0 in a state test.
-    remarks: tuple[str, ...] = ()
-    # From the fixture's post-state, where a rejection kept the verifier from comparing it.
-    differences: tuple[Mismatch, ...] = ()
     changes: tuple[Change, ...] = ()
     trace: tuple[Step | Exit, ...] = ()
-    untraced: bool = False  # There are steps, or may be, that `trace` leaves out.
 
 
 def explain(
@@ -59,20 +52,26 @@ def explain(
 
     The trace is gathered if the transaction's gas limit is at most `gas_limit`.
     """
-    scheme = Scheme(result.scheme) if result.scheme else None
-    replay = Replay(fixture, Case(result.fork, result.index), scheme, options)
-    if isinstance(fixture, BlockchainTest | EngineTest):
-        return _explain_chain(replay, fixture, result.mismatches, gas_limit)
-    return _explain_state(replay, gas_limit) if fixture.format == "state" else Explanation()
+    return explained(Replay(fixture, result, options), gas_limit)
 
 
-def _explain_state(replay: Replay, gas_limit: int) -> Explanation:
-    result, witness = replay.run()
-    case, execution = witness.case, witness.execution
-    if case is None or execution is None:
-        return Explanation(remarks=(f"the transaction cannot be run: {result.reason}",))
-    changes = state_changes(case.pre, execution.world.accounts())
-    found = Explanation(transaction=0, changes=changes)
+def explained(replay: Replay, limit: int = TRACED_GAS_LIMIT) -> Explanation:
+    test, verdict, run = replay.fixture, replay.verdict, replay.verdict.run
+    if isinstance(run, StateRun):
+        return _explain_state(replay, run, limit)
+    if isinstance(run, ChainRun):
+        assert isinstance(test, BlockchainTest | EngineTest)
+        return _explain_chain(replay, test, run, limit)
+    if test.format not in FORMATS or not (subject := FORMATS[test.format].executes):
+        return Explanation()
+    if verdict.mismatches:
+        return _as_a_whole(replay)
+    return Explanation(remarks=(f"the {subject} cannot be run: {verdict.reason}",))
+
+
+def _explain_state(replay: Replay, run: StateRun, gas_limit: int) -> Explanation:
+    case, execution = run.case, run.execution
+    found = Explanation(transaction=0, changes=state_changes(case.pre, execution.world.accounts()))
     if execution.rejected:
         return _remarking(found, "the transaction was rejected, so it has no trace")
     if execution.gas_used:
@@ -82,34 +81,29 @@ def _explain_state(replay: Replay, gas_limit: int) -> Explanation:
 
 
 def _explain_chain(
-    replay: Replay, test: BlockchainTest | EngineTest, mismatches: Sequence[Mismatch], limit: int
+    replay: Replay, test: BlockchainTest | EngineTest, run: ChainRun, limit: int
 ) -> Explanation:
-    if any(each.claim == "blocktest" for each in mismatches):
-        return _as_a_whole(replay)
-    position = block_at_fault(mismatches)
-    if position is None:
-        return _explain_end(replay, test, mismatches, limit)
+    if (position := run.block) is None:
+        return _explain_end(replay, test.post_state, run, limit)
     found, block = Explanation(block=position), decoded_block(replay.blocks[position])
     if block is None:
         return _remarking(found, "the block does not decode, so no transaction ran")
-    # The post-state is that of the last block, and the verifier stops short of it at a rejection.
-    expected = test.post_state if _is_head(test, position, block) else None
-    snapshots = Snapshots(*([FINISHED] if expected is not None else []))
-    _, witness = replay.run(Probe(look=snapshots), position)
-    if witness.chain is None:
+    if isinstance(run.chain, PassedChain):
         return _as_a_whole(replay)
-    outcome = witness.imports.get(replay.blocks[position], Import())
-    blame = transaction_at_fault(position, block, outcome, mismatches)
-    if expected is not None and outcome.rejected and (state := snapshots.taken.get(FINISHED)):
-        found = evolve(found, differences=tuple(compare_accounts("postState", expected, state)))
-        blame = blame or _last_writer(replay, position, state_changes(expected, state))
+    outcome = run.outcome_of(position) or Import()
+    culprit = evident_culprit(block, outcome, run.culprit)
+    # The post-state is that of the last block, and the verifier stops short of it at a rejection.
+    expected = test.post_state if outcome.rejected and _is_head(test, position, block) else None
+    if expected is not None and (states := replay.states(position, FINISHED)) and states[0]:
+        found = evolve(found, differences=tuple(compare_accounts("postState", expected, *states)))
+        culprit = culprit or last_writer(replay, position, state_changes(expected, *states))
     if not block.transactions:
         return _remarking(found, "the block has no transaction")
-    if blame is None:
+    if culprit is None:
         count = len(block.transactions)
         remark = f"which of the block's {count} transactions is at fault, if any, cannot be told"
         return _remarking(evolve(found, untraced=replay.options.engine.traces), remark)
-    return _blamed(found, replay, block, blame, limit)
+    return _blamed(replay, found, position, block, culprit, limit)
 
 
 def _is_head(test: BlockchainTest | EngineTest, position: int, block: Block) -> bool:
@@ -124,53 +118,30 @@ def _as_a_whole(replay: Replay) -> Explanation:
 
 
 def _explain_end(
-    replay: Replay, test: BlockchainTest | EngineTest, mismatches: Sequence[Mismatch], limit: int
+    replay: Replay, expected: Allocation | None, run: ChainRun, limit: int
 ) -> Explanation:
     """Every block met its fate, yet the fixture may state other accounts than its headers do."""
-    found = Explanation(remarks=("no claim about a block fails, so no transaction is at fault",))
-    if test.post_state is None or not any(
-        each.claim.startswith("postState[") for each in mismatches
-    ):
-        return found
-    _, witness = replay.run()
-    state = witness.final_state()
-    accounts: Allocation = test.post_state if state is None else state.accounts()
-    values = state_changes(test.post_state, accounts)
-    for position in reversed(range(len(replay.blocks))[-_MOST_BLOCKS_SEARCHED:]):
-        block = decoded_block(replay.blocks[position])
-        accepted = not witness.imports.get(replay.blocks[position], Import()).rejected
-        if block is None or not (block.transactions and accepted):
-            continue
-        if blame := _last_writer(replay, position, values):
-            return _blamed(Explanation(block=position), replay, block, blame, limit)
-    return found
-
-
-def _last_writer(replay: Replay, position: int, values: Sequence[Change]) -> Blame | None:
-    # Every transaction moves the coinbase's balance, so balances tell least.
-    telling = [value for value in values if value.field != "balance"] or values
-    changers = writers(replay, position, telling[:_MOST_VALUES_FOLLOWED]) if values else []
-    if not changers or (len(changers) > 1 and telling[0].field == "balance"):
-        return None
-    which = "only one" if len(changers) == 1 else f"last of {len(changers)}"
-    return Blame(changers[-1], f"it is the {which} in the block to change what differs")
+    if expected is not None and run.accounts_differ and not isinstance(run.chain, PassedChain):
+        values = state_changes(expected, run.chain.head_state().accounts())
+        for position in reversed(range(len(replay.blocks))[-_MOST_BLOCKS_SEARCHED:]):
+            block = decoded_block(replay.blocks[position]) if position in run.accepted else None
+            if block and block.transactions and (culprit := last_writer(replay, position, values)):
+                return _blamed(replay, Explanation(block=position), position, block, culprit, limit)
+    return Explanation(remarks=("no claim about a block fails, so no transaction is at fault",))
 
 
 def _blamed(
-    found: Explanation, replay: Replay, block: Block, blame: Blame, limit: int
+    replay: Replay, found: Explanation, position: int, block: Block, culprit: Culprit, limit: int
 ) -> Explanation:
-    index = blame.transaction
-    found = _remarking(
-        evolve(found, transaction=index),
-        f"looking at transaction {index} of block {found.block}: {blame.ground}",
-    )
+    index = culprit.transaction
+    remark = f"looking at transaction {index} of block {position}: {culprit.ground}"
+    found = _remarking(evolve(found, transaction=index), remark)
     if index >= len(block.transactions):
         return found
-    snapshots = Snapshots(index, index + 1)
-    replay.run(Probe(look=snapshots), found.block)
-    if len(snapshots.taken) == 2:
-        found = evolve(found, changes=state_changes(*snapshots.taken.values()))
-    elif snapshots.taken:
+    states = replay.states(position, index, index + 1)
+    if len(states) == 2:
+        found = evolve(found, changes=state_changes(*states))
+    elif states:
         return _remarking(found, "the transaction did not run, so it has no trace")
     return _traced(found, replay, block.transactions[index].gas_limit, limit)
 
@@ -183,9 +154,7 @@ def _traced(found: Explanation, replay: Replay, gas: int, limit: int) -> Explana
         remark = f"no trace is shown, as the gas limit of {gas:,} is over {limit:,}"
         return _remarking(evolve(found, untraced=True), remark)
     collector = _BoundedCollector()
-    replay.run(
-        collector if found.block is None else Probe(found.transaction, collector), found.block
-    )
+    replay.trace(found.block, found.transaction, collector)
     if collector.room < 0:
         remark = f"no trace is shown, as it is over {LARGEST_TRACE >> 20} MiB"
         return _remarking(evolve(found, untraced=True), remark)

@@ -1,50 +1,31 @@
-"""Which block of a failing chain is at fault, and which of its transactions."""
+"""Which transaction of a block is at fault."""
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from ethfixtures.chain.body import receipts_root
 from ethfixtures.engines.chains import Import
-from ethfixtures.verifiers.results import Mismatch
+from ethfixtures.state.changes import Change
+from ethfixtures.state.journal import State
+from ethfixtures.verifiers.explaining.replay import Replay
+from ethfixtures.verifiers.results import Culprit
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.receipt import Receipt
 
-_PLACE = re.compile(
-    r"(?:blocks|engineNewPayloads)\[(\d+)\](?:.*\.(receipts|transactions)\[(\d+)\])?"
-)
 _MOST_RECEIPTS_SEARCHED = 128  # Each guess costs a whole root.
+_MOST_VALUES_FOLLOWED = 100
 
 
-class Blame(NamedTuple):
-    transaction: int
-    ground: str
-
-
-def block_at_fault(mismatches: Sequence[Mismatch]) -> int | None:
-    """The position of the first block about which a claim fails."""
-    return next((int(place[1]) for place in _places(mismatches)), None)
-
-
-def transaction_at_fault(
-    position: int, block: Block, outcome: Import, mismatches: Sequence[Mismatch]
-) -> Blame | None:
-    """What can be told from one import of the block at this position."""
+def evident_culprit(block: Block, outcome: Import, named: Culprit | None) -> Culprit | None:
+    """What can be told from one import of the block. A claim that fails may have `named` one."""
     if outcome.transaction is not None:
-        return Blame(outcome.transaction, "it was rejected")
-    for place in _places(mismatches):
-        if int(place[1]) == position and place[2]:
-            subject = "receipt" if place[2] == "receipts" else "decoded form"
-            return Blame(int(place[3]), f"it is the first whose {subject} differs")
+        return Culprit(outcome.transaction, "it was rejected")
+    if named is not None:
+        return named
     if len(block.transactions) == 1:
-        return Blame(0, "it is the only one")
+        return Culprit(0, "it is the only one")
     if outcome.receipts and (index := _odd_receipt(block, outcome.receipts)) is not None:
-        return Blame(index, "changing only its gas or status gives the header's receipts root")
+        return Culprit(index, "changing only its gas or status gives the header's receipts root")
     return None
-
-
-def _places(mismatches: Sequence[Mismatch]) -> Iterator[re.Match[str]]:
-    return filter(None, (_PLACE.match(mismatch.claim) for mismatch in mismatches))
 
 
 def _odd_receipt(block: Block, receipts: Sequence[Receipt]) -> int | None:
@@ -65,10 +46,32 @@ def _odd_receipt(block: Block, receipts: Sequence[Receipt]) -> int | None:
 
 
 def _altered(receipt: Receipt, shift: int, succeeded: bool) -> Receipt:
-    return Receipt(
-        type=receipt.type,
-        succeeded=succeeded,
-        cumulative_gas_used=receipt.cumulative_gas_used + shift,
-        logs=receipt.logs if succeeded else (),
-        state_root=receipt.state_root,
-    )
+    gas, logs = receipt.cumulative_gas_used + shift, receipt.logs if succeeded else ()
+    return receipt.replace(succeeded=succeeded, cumulative_gas_used=gas, logs=logs)
+
+
+def last_writer(replay: Replay, block: int, values: Sequence[Change]) -> Culprit | None:
+    """The last transaction of the block to change any of these values."""
+    # Every transaction moves the coinbase's balance, so balances tell least.
+    telling = [value for value in values if value.field != "balance"] or values
+    writers: list[int] = []
+    last: list[object] = []
+
+    def look(position: int, state: State) -> None:
+        now = [_read(state, value) for value in telling[:_MOST_VALUES_FOLLOWED]]
+        if position > 0 and now != last:
+            writers.append(position - 1)
+        last[:] = now
+
+    replay.watch(block, look)
+    if not writers or (len(writers) > 1 and telling[0].field == "balance"):
+        return None
+    which = "only one" if len(writers) == 1 else f"last of {len(writers)}"
+    return Culprit(writers[-1], f"it is the {which} in the block to change what differs")
+
+
+def _read(state: State, value: Change) -> object:
+    account = state.account(value.address)
+    if value.slot is not None:
+        return state.load(account, value.slot)
+    return state.code(account) if value.field == "code" else getattr(account, value.field)

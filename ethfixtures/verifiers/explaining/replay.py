@@ -1,83 +1,75 @@
-"""Running one case again, to look into one transaction of it."""
+"""Verifying one case again, and then running single blocks of it to look inside them."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from attrs import evolve
 
 from ethfixtures.chain.payload import payload_block
 from ethfixtures.chain.probe import Probe
+from ethfixtures.engines.builtin.chain import BuiltInChain
+from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
-from ethfixtures.state.changes import Change
 from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.explaining.witness import Witness
+from ethfixtures.verifiers.dispatch import checker
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Result
+from ethfixtures.verifiers.results import Case, ChainRun, Result, Verdict
 from ethfixtures.wire.block import encode_block
 
 
+def encoded_blocks(fixture: BaseFixture) -> Sequence[bytes]:
+    """The RLP of each block or payload."""
+    if isinstance(fixture, EngineTest):
+        return [encode_block(payload_block(call.params)) for call in fixture.payloads]
+    return [block.rlp for block in fixture.blocks] if isinstance(fixture, BlockchainTest) else []
+
+
 class Replay:
-    def __init__(
-        self, fixture: BaseFixture, case: Case, scheme: Scheme | None, options: Options
-    ) -> None:
-        self.fixture = fixture
-        self.options = evolve(options, tracer=None)
-        self._case = case
-        self._scheme = scheme
+    """The built-in engine's chain keeps the state after every block, so any can be run alone."""
 
-    @cached_property
-    def blocks(self) -> Sequence[bytes]:
-        """The RLP of each block or payload."""
-        if isinstance(self.fixture, EngineTest):
-            return [encode_block(payload_block(call.params)) for call in self.fixture.payloads]
-        if isinstance(self.fixture, BlockchainTest):
-            return [block.rlp for block in self.fixture.blocks]
-        return []
+    def __init__(self, fixture: BaseFixture, result: Result, options: Options) -> None:
+        self.fixture, self.options, self._result = fixture, options, result
+        self.blocks = encoded_blocks(fixture)
+        self.verdict = self._verify(None)
 
-    def run(self, tracer: Tracer | None = None, block: int | None = None) -> tuple[Result, Witness]:
-        """Trace the block at this position, or else everything."""
-        if block is None or tracer is None:
-            witness = Witness(evolve(self.options, tracer=tracer))
-        else:
-            witness = Witness(self.options, {self.blocks[block]: tracer})
-        return witness.watch(self.fixture, self._case, self._scheme), witness
+    def _verify(self, tracer: Tracer | None) -> Verdict:
+        result, check = self._result, checker(self.fixture, evolve(self.options, tracer=tracer))
+        scheme = Scheme(result.scheme) if result.scheme else None
+        return check(Case(result.fork, result.index), scheme)
 
+    def _import(self, block: int, probe: Probe) -> bool:
+        """Run one block again, if that can be done without the rest."""
+        run = self.verdict.run
+        if not (isinstance(run, ChainRun) and isinstance(run.chain, BuiltInChain)):
+            return False
+        if block in run.accepted or run.outcome_of(block):
+            with suppress(LimitExceededError):
+                run.chain.import_block(self.blocks[block], probe)
+        return True
 
-class Snapshots:
-    """For a probe: keeps the whole state at some positions of a block."""
+    def trace(self, block: int | None, transaction: int | None, tracer: Tracer) -> None:
+        if block is None:
+            self._verify(tracer)
+        elif not self._import(block, probe := Probe(transaction, tracer, block=block)):
+            self._verify(probe)
 
-    def __init__(self, *positions: int) -> None:
-        self._positions = positions
-        self.taken: dict[int, Allocation] = {}
+    def watch(self, block: int, look: Callable[[int, State], object]) -> None:
+        """Show `look` the state between the block's transactions. Only the built-in engine can."""
+        self._import(block, Probe(look=look))
 
-    def __call__(self, position: int, state: State) -> None:
-        if position in self._positions:
-            state.commit()
-            self.taken[position] = state.database.accounts()
+    def states(self, block: int, *positions: int) -> list[Allocation]:
+        """The whole state at those of these positions that the block reaches."""
+        taken: list[Allocation] = []
 
+        def look(position: int, state: State) -> None:
+            if position in positions:
+                state.commit()
+                taken.append(state.database.accounts())
 
-def writers(replay: Replay, block: int, values: Sequence[Change]) -> list[int]:
-    """The transactions of a block that change any of these values. Only the built-in can tell."""
-    changed: list[int] = []
-    last: list[object] = []
-
-    def look(position: int, state: State) -> None:
-        now = [_read(state, value) for value in values]
-        if position > 0 and now != last:
-            changed.append(position - 1)
-        last[:] = now
-
-    replay.run(Probe(look=look), block)
-    return changed
-
-
-def _read(state: State, value: Change) -> object:
-    account = state.account(value.address)
-    if value.slot is not None:
-        return state.load(account, value.slot)
-    return state.code(account) if value.field == "code" else getattr(account, value.field)
+        self.watch(block, look)
+        return taken

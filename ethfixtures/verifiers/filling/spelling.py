@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from os.path import basename
+from typing import Any
 
 from attrs import evolve
 
@@ -58,42 +59,32 @@ def exception_name(reasons: frozenset[Rejection], error: str) -> str:
 
 
 def spelled_transaction(tx: wire.Transaction, chain_id: int) -> DecodedTransaction:
-    has_tip, has_blobs = tx.type >= wire.DYNAMIC_FEE, tx.type == wire.BLOB
-    is_delegated = tx.type == wire.FEE_DELEGATED
-    return DecodedTransaction(
-        type=tx.type,
-        chain_id=chain_id if tx.chain_id is None else tx.chain_id,
-        nonce=tx.nonce,
-        gas_price=None if has_tip else tx.max_fee_per_gas,
-        max_priority_fee_per_gas=tx.max_priority_fee_per_gas if has_tip else None,
-        max_fee_per_gas=tx.max_fee_per_gas if has_tip else None,
-        gas_limit=tx.gas_limit,
-        to=optional_address(tx.to),
-        value=tx.value,
-        data=tx.data,
-        access_list=None if tx.type == wire.LEGACY else _access_entries(tx.access_list),
-        max_fee_per_blob_gas=tx.max_fee_per_blob_gas if has_blobs else None,
-        blob_hashes=tuple(map(Hash32, tx.blob_hashes)) if has_blobs else None,
-        authorizations=(
-            tuple(map(_authorization, tx.authorizations)) if tx.type == wire.SET_CODE else None
-        ),
-        v=tx.v,
-        r=tx.r,
-        s=tx.s,
-        sender=optional_address(recover_sender(tx)),
-        fee_payer=optional_address(tx.fee_payer),
-        fee_payer_v=tx.fee_payer_v if is_delegated else None,
-        fee_payer_r=tx.fee_payer_r if is_delegated else None,
-        fee_payer_s=tx.fee_payer_s if is_delegated else None,
-    )
+    """With only the fields that its type has."""
+    fields: dict[str, Any] = tx.as_dict() | {
+        "chain_id": chain_id if tx.chain_id is None else tx.chain_id,
+        "gas_price": tx.max_fee_per_gas,
+        "access_list": tuple(AccessEntry(Address(to), keys) for to, keys in tx.access_list),
+        "blob_hashes": tuple(map(Hash32, tx.blob_hashes)),
+        "authorizations": tuple(map(_authorization, tx.authorizations)),
+    }
+    for name, address in ("to", tx.to), ("sender", recover_sender(tx)), ("fee_payer", tx.fee_payer):
+        fields[name] = optional_address(address)
+    optional = {
+        ("gas_price",): tx.type < wire.DYNAMIC_FEE,
+        ("max_fee_per_gas", "max_priority_fee_per_gas"): tx.type >= wire.DYNAMIC_FEE,
+        ("access_list",): tx.type != wire.LEGACY,
+        ("max_fee_per_blob_gas", "blob_hashes"): tx.type == wire.BLOB,
+        ("authorizations",): tx.type == wire.SET_CODE,
+        ("fee_payer_v", "fee_payer_r", "fee_payer_s"): tx.type == wire.FEE_DELEGATED,
+    }
+    absent: dict[str, Any] = {
+        name: None for names, has in optional.items() if not has for name in names
+    }
+    return DecodedTransaction(**fields | absent)
 
 
 def optional_address(address: bytes | None) -> Address | None:
     return None if address is None else Address(address)
-
-
-def _access_entries(access_list: wire.AccessList) -> tuple[AccessEntry, ...]:
-    return tuple(AccessEntry(Address(address), keys) for address, keys in access_list)
 
 
 def _authorization(signed: wire.Authorization) -> Authorization:

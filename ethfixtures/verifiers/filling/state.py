@@ -77,7 +77,7 @@ def _filled(checker: StateChecker, name: str, variant: Expectation) -> Expectati
     subject = checker.transaction(variant, fork)
     if subject.mismatches:
         raise MalformedCaseError(f"the transaction contradicts itself: {subject.mismatches[0]}")
-    execution = checker.execute(variant, subject, fork, DEFAULT_SCHEME)
+    _, execution = checker.execute(variant, subject, fork, DEFAULT_SCHEME)
     exception = exception_name(execution.reasons, execution.error)
     return Expectation(
         state_root=Hash32(execution.world.root),

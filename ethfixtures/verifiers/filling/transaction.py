@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.models.transaction import TransactionResult, TransactionTest
@@ -37,8 +36,7 @@ def fill_transaction(
 
 def _result(test: TransactionTest, raw: bytes, name: str, options: Options) -> TransactionResult:
     fork = latest_fork(name, test.config, options.forks)
-    if objection := options.engine.objection(fork, DEFAULT_SCHEME):
-        raise UnsupportedCaseError(objection)
+    options.require(fork, DEFAULT_SCHEME)
     found = options.engine.judge_transaction(raw, fork, fork.chain_id)
     return TransactionResult(
         hash=None if found.hash is None else Hash32(found.hash),

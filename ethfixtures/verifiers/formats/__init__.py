@@ -20,7 +20,7 @@ class Format(NamedTuple):
     # With none named, the module has `cases(test)` and `checker(test, options)`.
     verify: str = ""
     stores_state: bool = False  # If not, a case runs once, whatever variants are asked for.
-    executes: Literal["transaction", "blocks"] | None = None  # If so, a failure can be explained.
+    executes: Literal["transaction", "chain"] | None = None  # If so, a failure can be explained.
 
     def cases(self, test: BaseFixture) -> Sequence[Case]:
         return (Case(),) if self.verify else _function(self.module, "cases")(test)
@@ -35,8 +35,8 @@ class Format(NamedTuple):
 
 FORMATS = {
     "state": Format("state", stores_state=True, executes="transaction"),
-    "blockchain": Format("blockchain", stores_state=True, executes="blocks"),
-    "engine": Format("engine", stores_state=True, executes="blocks"),
+    "blockchain": Format("blockchain", stores_state=True, executes="chain"),
+    "engine": Format("engine", stores_state=True, executes="chain"),
     "transaction": Format("transaction"),
     "difficulty": Format("difficulty"),
     "rlp": Format("rlp", "verify_rlp"),

@@ -1,25 +1,25 @@
 """Blockchain tests: import each block from its RLP, and check every claim on the way."""
 
-from collections.abc import Callable, Iterator
-
 from attrs import evolve
 
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
+from ethfixtures.chain.probe import tracer_of_block
 from ethfixtures.chain.tree import block_hash
-from ethfixtures.engines.chains import Import
-from ethfixtures.engines.errors import ChainFailedError
+from ethfixtures.engines.chains import Import, StateView
+from ethfixtures.engines.errors import ChainFailedError, UnsupportedCaseError
 from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.rejections import blames_signature
-from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.blocks import compare_block, compare_undecodable
 from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
-from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import ChainRun, Mismatch, Verdict
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
@@ -27,70 +27,73 @@ from ethfixtures.wire.header import Header
 _UNNAMED = "a rejection"  # Free text, so any reason meets it.
 
 
-def cases(test: BlockchainTest) -> tuple[Case, ...]:
-    return (Case(test.network),)
+cases = chains.cases
 
 
-def checker(test: BlockchainTest, options: Options) -> Callable[[Case, Scheme], Verdict]:
-    return lambda case, scheme: verify_blockchain(test, scheme, options)
+def checker(test: BlockchainTest, options: Options) -> Check:
+    return lambda case, scheme: _verify(test, scheme, options)
 
 
-def verify_blockchain(
-    test: BlockchainTest, scheme: Scheme = DEFAULT_SCHEME, options: Options = DEFAULT_OPTIONS
-) -> Verdict:
+def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
     """Stops at a wrong genesis or at a valid block's rejection, since the rest rests on those."""
-    schedule = chains.schedule_of(test.network, test.config, options)
-    if refusal := _seal_objection(test.seal_engine) or chains.objection(schedule, scheme, options):
-        return refusal
+    schedule = chains.schedule_of(test, options)
+    _require_seal(test.seal_engine)
+    chains.require_forks(schedule, scheme, options)
     settings = ChainSettings(schedule, checks_work=test.seal_engine == "Ethash")
     stated = header_from(test.genesis)
     consensus = consensus_engine(schedule.fork_at(stated.number, stated.timestamp), settings)
     accounts = consensus.genesis_accounts(test.pre)
-    configured = evolve(test, config=test.config or options.config)
     try:
-        final_state = options.engine.run_whole(configured, options.tracer)
+        final_state = _run_whole(test, options)
     except ChainFailedError as failure:
         return Verdict(mismatches=(Mismatch("blocktest", "a pass", str(failure)),))
     if final_state is None:
         chain = options.engine.open_chain(stated, accounts, settings, scheme)
     else:
         chain = PassedChain(test, stated, accounts, settings, final_state)
+    run = ChainRun(chain, stated, accounts, settings)
     inputs = stated.replace(extra_data=consensus.genesis_extra_data(stated.extra_data))
-    genesis = chains.derive_genesis(inputs, chain.genesis_root, schedule)
-    if mismatches := list(chains.compare_genesis(test.genesis, genesis.header, settings)):
-        return Verdict(mismatches=tuple(mismatches), state_root=chain.genesis_root)
-    mismatches += chains.compare_network(test.network, test.config)
+    genesis = chains.check_genesis(run, test.genesis, inputs)
+    if run.mismatches:
+        return run.verdict(chain.genesis_root)
+    run.mismatches += chains.compare_network(test.network, test.config)
     if test.genesis_rlp is not None:
-        mismatches += compare("genesisRLP", test.genesis_rlp, encode_block(genesis))
+        run.mismatches += compare("genesisRLP", test.genesis_rlp, encode_block(genesis))
 
     sent: dict[bytes, Header] = {}
     rejections = 0
     for index, claimed in enumerate(test.blocks):
         where = f"blocks[{index}]"
-        result = chain.import_block(claimed.rlp, options.tracer)
+        result = chains.import_block(run, index, claimed.rlp, options)
         block = result.block or decoded_block(claimed.rlp)
-        mismatches += _compare_fate(where, claimed, test.network, result, options)
-        mismatches += _compare_contents(where, claimed, block, result, settings)
+        run.blame(_compare_fate(where, claimed, test.network, result, options), index)
+        _check_contents(run, index, where, claimed, block, result)
         if result.rejected != (claimed.header is None):
-            return Verdict(mismatches=tuple(mismatches), state_root=chain.head_state().root)
+            return run.verdict(chain.head_state().root)
         rejections += result.rejected
         if block is not None and not result.rejected:
-            mismatches += _compare_label(where, claimed.number, block.header.number, rejections)
+            run.blame(_compare_label(where, claimed.number, block.header.number, rejections), index)
             sent[block_hash(block.header, settings)] = block.header
 
-    state = chain.head_state()
-    mismatches += chains.compare_end(
-        chain, state, test.last_block_hash, test.post_state, test.post_state_hash
-    )
-    mismatches += chains.compare_ancestry(chain, test.genesis.hash, sent)
-    return Verdict(mismatches=tuple(mismatches), state_root=state.root)
+    state = chains.check_end(run, test)
+    run.mismatches += chains.compare_ancestry(chain, test.genesis.hash, sent)
+    return run.verdict(state.root)
 
 
-def _seal_objection(seal_engine: str | None) -> Verdict | None:
+def _require_seal(seal_engine: str | None) -> None:
     if seal_engine in (None, "NoProof", "WBFT"):  # WBFT's seals are checked whatever this says.
-        return None
+        return
     reason = missing_extra() if seal_engine == "Ethash" else f"unknown sealEngine {seal_engine!r}"
-    return Verdict(status=Status.UNSUPPORTED, reason=reason) if reason else None
+    if reason:
+        raise UnsupportedCaseError(reason)
+
+
+def _run_whole(test: BlockchainTest, options: Options) -> StateView | None:
+    engine, tracer = options.engine, tracer_of_block(None, options.tracer)
+    state = engine.run_whole(evolve(test, config=test.config or options.config), tracer)
+    if state is not None and tracer is not options.tracer:
+        raise UnsupportedCaseError(f"{engine.name} traces a whole test, not a block of it")
+    return state
 
 
 def decoded_block(raw: bytes) -> Block | None:
@@ -121,17 +124,22 @@ def _compare_label(
     return (Mismatch(f"{where}.blocknumber", str(label), str(number)),)
 
 
-def _compare_contents(
-    where: str, claimed: FixtureBlock, block: Block | None, result: Import, settings: ChainSettings
-) -> Iterator[Mismatch]:
+def _check_contents(
+    run: ChainRun,
+    index: int,
+    where: str,
+    claimed: FixtureBlock,
+    block: Block | None,
+    result: Import,
+) -> None:
     if block is not None and blames_signature(claimed.exception):
         result = evolve(result, senders=(None,) * len(block.transactions))
     for place, parts in ((where, claimed), (f"{where}.rlp_decoded", claimed.decoded)):
-        if parts is None:
-            continue
-        if block is None:
-            yield from compare_undecodable(place, parts, claimed.rlp)
-            continue
-        yield from compare_block(place, parts, block, result, settings)
+        if parts is not None and block is None:
+            run.blame(compare_undecodable(place, parts, claimed.rlp), index)
+        elif parts is not None and block is not None:
+            for found, culprit in compare_block(place, parts, block, result, run.settings):
+                run.blame(found, index, culprit)
     if block is None and not result.rejected:
-        yield Mismatch(f"{where}.rlp", "a block", "bytes that do not decode, yet were accepted")
+        found = [Mismatch(f"{where}.rlp", "a block", "bytes that do not decode, yet were accepted")]
+        run.blame(found, index)

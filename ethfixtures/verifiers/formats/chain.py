@@ -1,44 +1,49 @@
 """What blockchain tests and engine tests share: the genesis, each block's fate, and the end."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_block
+from ethfixtures.chain.probe import tracer_of_block
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Chain, Import, StateView
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.names import canonical_name
 from ethfixtures.forks.schedule import Schedule
-from ethfixtures.models.account import Allocation
 from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.headers import compare_header
 from ethfixtures.verifiers.claims.values import (
     compare,
+    compare_given,
     compare_rejection,
     compare_state,
-    mismatch,
     show,
 )
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Mismatch, Status, Verdict
+from ethfixtures.verifiers.results import Case, ChainRun, Mismatch
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 
+if TYPE_CHECKING:
+    from ethfixtures.models.blockchain import BlockchainTest
+    from ethfixtures.models.engine import EngineTest
 
-def schedule_of(network: str, config: Config | None, options: Options) -> Schedule:
-    return schedule_for(network, config or options.config, options.forks)
+
+def cases(test: "BlockchainTest | EngineTest") -> tuple[Case, ...]:
+    return (Case(test.network),)
 
 
-def objection(schedule: Schedule, scheme: Scheme, options: Options) -> Verdict | None:
-    """The verdict for a chain that the engine cannot run."""
+def schedule_of(test: "BlockchainTest | EngineTest", options: Options) -> Schedule:
+    return schedule_for(test.network, test.config or options.config, options.forks)
+
+
+def require_forks(schedule: Schedule, scheme: Scheme, options: Options) -> None:
     for each in schedule.activations:
-        if reason := options.engine.objection(each.fork, scheme):
-            return Verdict(status=Status.UNSUPPORTED, reason=reason)
-    return None
+        options.require(each.fork, scheme)
 
 
 def compare_network(network: str, config: Config | None) -> tuple[Mismatch, ...]:
@@ -52,10 +57,21 @@ def derive_genesis(inputs: Header, state_root: bytes, schedule: Schedule) -> Blo
     return genesis_block(inputs, state_root, schedule.fork_at(inputs.number, inputs.timestamp))
 
 
-def compare_genesis(
-    claimed: DecodedHeader, genesis: Header, settings: ChainSettings
-) -> Iterator[Mismatch]:
-    return compare_header("genesisBlockHeader", claimed, genesis, block_hash(genesis, settings))
+def check_genesis(run: ChainRun, claimed: DecodedHeader, inputs: Header) -> Block:
+    """Hold the claimed header against the block that these inputs and the engine's root give."""
+    genesis = derive_genesis(inputs, run.chain.genesis_root, run.settings.schedule)
+    found_hash = block_hash(genesis.header, run.settings)
+    run.mismatches += compare_header("genesisBlockHeader", claimed, genesis.header, found_hash)
+    return genesis
+
+
+def import_block(run: ChainRun, position: int, encoded: bytes, options: Options) -> Import:
+    outcome = run.chain.import_block(encoded, tracer_of_block(position, options.tracer))
+    if run.block is None:  # Only one is kept, as a long chain's receipts would fill memory.
+        run.last_import = position, outcome
+    if not outcome.rejected:
+        run.accepted[position] = encoded
+    return outcome
 
 
 def compare_fate(
@@ -84,18 +100,17 @@ def compare_ancestry(chain: Chain, genesis: bytes, sent: Mapping[bytes, Header])
     return []
 
 
-def compare_end(
-    chain: Chain,
-    state: StateView,
-    last_block_hash: bytes,
-    post_state: Allocation | None,
-    post_state_hash: bytes | None,
-) -> Iterator[Mismatch]:
-    yield from compare("lastblockhash", last_block_hash, chain.head)
-    head = chain.header(chain.head)
-    if head is not None and head.state_root != state.root:
-        yield mismatch("stateRoot of the head", head.state_root, state.root)
-    if post_state_hash is not None:
-        yield from compare("postStateHash", post_state_hash, state.root)
-    if post_state is not None:
-        yield from compare_state("postState", post_state, state)
+def check_end(run: ChainRun, test: "BlockchainTest | EngineTest") -> StateView:
+    """Check the head and its state, and give that state."""
+    chain, state = run.chain, run.chain.head_state()
+    run.mismatches += compare("lastblockhash", test.last_block_hash, chain.head)
+    if (head := chain.header(chain.head)) is not None:
+        run.mismatches += compare("stateRoot of the head", head.state_root, state.root)
+    run.mismatches += compare_given("postStateHash", test.post_state_hash, state.root)
+    add_accounts(run, compare_state("postState", test.post_state, state))
+    return state
+
+
+def add_accounts(run: ChainRun, differing: list[Mismatch]) -> None:
+    run.mismatches += differing
+    run.accounts_differ |= bool(differing)

@@ -1,24 +1,26 @@
 """Engine tests: send each payload as a consensus client would, and follow the valid ones."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from ethfixtures.chain import payload
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database, root_after
 from ethfixtures.engines.builtin.chain import rejection
-from ethfixtures.engines.chains import Chain, StateView
+from ethfixtures.engines.chains import StateView
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.engine import EngineTest, GenesisEnvironment, NewPayload, PreAllocGroup
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
-from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.headers import header_from
-from ethfixtures.verifiers.claims.values import compare, compare_accounts
+from ethfixtures.verifiers.claims.values import compare, compare_accounts, compare_given
+from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
-from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Case, Mismatch, Status, Verdict
+from ethfixtures.verifiers.options import Options
+from ethfixtures.verifiers.results import ChainRun, Mismatch, Verdict
 from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.header import Header
 
@@ -30,65 +32,55 @@ _SHOWN_BY_THE_HASH = (
 )
 
 
-def cases(test: EngineTest) -> tuple[Case, ...]:
-    return (Case(test.network),)
+cases = chains.cases
 
 
-def checker(test: EngineTest, options: Options) -> Callable[[Case, Scheme], Verdict]:
-    return lambda case, scheme: verify_engine(test, scheme, options)
+def checker(test: EngineTest, options: Options) -> Check:
+    return lambda case, scheme: _verify(test, scheme, options)
 
 
-def verify_engine(
-    test: EngineTest, scheme: Scheme = DEFAULT_SCHEME, options: Options = DEFAULT_OPTIONS
-) -> Verdict:
+def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     """Stops at a wrong genesis or at a payload's wrong fate, since the rest rests on those."""
-    schedule = chains.schedule_of(test.network, test.config, options)
-    if refusal := _objection(test, schedule) or chains.objection(schedule, scheme, options):
-        return refusal
+    schedule = chains.schedule_of(test, options)
+    if test.pre_hash is not None and test.group is None and test.pre is None:
+        raise UnsupportedCaseError(
+            f"the genesis is in pre_alloc/{test.pre_hash}.json: load the test from its folder"
+        )
+    if schedule.activations[-1].fork.consensus is not Consensus.BEACON:
+        raise UnsupportedCaseError(f"{test.network} has no Engine API")
+    chains.require_forks(schedule, scheme, options)
     settings = ChainSettings(schedule)
     origin = test.group or test
     pre = origin.pre or {}
     stated = _stated_genesis(origin, schedule, scheme)
     chain = options.engine.open_chain(stated, pre, settings, scheme)
+    run = ChainRun(chain, stated, pre, settings)
     if origin.genesis is not None:
-        genesis = chains.derive_genesis(stated, chain.genesis_root, schedule).header
-        if wrong := tuple(chains.compare_genesis(origin.genesis, genesis, settings)):
-            return Verdict(mismatches=wrong, state_root=chain.genesis_root)
-    mismatches = [*chains.compare_network(test.network, test.config)]
+        chains.check_genesis(run, origin.genesis, stated)
+    if run.mismatches:
+        return run.verdict(chain.genesis_root)
+    run.mismatches += chains.compare_network(test.network, test.config)
     if test.group is not None:
-        mismatches += _compare_group(test.group, test.network, schedule)
+        run.mismatches += compare("pre_alloc.network", test.group.network, test.network)
+        run.mismatches += compare_given("pre_alloc.chainId", test.group.chain_id, schedule.chain_id)
 
     sent: dict[bytes, Header] = {}
     for index, call in enumerate(test.payloads):
         block = payload.payload_block(call.params)
-        fork = _fork_of(block.header, schedule)
-        where = f"engineNewPayloads[{index}]"
-        accepted, findings = _send(where, call, block, fork, chain, options)
-        mismatches += findings
+        run.blame(_send(run, index, f"engineNewPayloads[{index}]", call, block, options), index)
+        accepted = index in run.accepted
         if accepted == (bool(call.validation_error) or call.error_code is not None):
-            return Verdict(mismatches=tuple(mismatches), state_root=chain.head_state().root)
+            return run.verdict(chain.head_state().root)
         if accepted:
             sent[block.header.hash] = block.header
 
-    state = chain.head_state()
-    mismatches += chains.compare_end(
-        chain, state, test.last_block_hash, test.post_state, test.post_state_hash
-    )
+    state = chains.check_end(run, test)
     if test.post_state_diff is not None:
-        mismatches += _compare_difference(pre, test.post_state_diff, state, scheme)
-    mismatches += chains.compare_ancestry(chain, stated.hash, sent)
+        chains.add_accounts(run, [*_compare_difference(pre, test.post_state_diff, state, scheme)])
+    run.mismatches += chains.compare_ancestry(chain, stated.hash, sent)
     root = state.root  # The sync payloads move the head on.
-    mismatches += _compare_sync(test, schedule, chain, options)
-    return Verdict(mismatches=tuple(mismatches), state_root=root)
-
-
-def _objection(test: EngineTest, schedule: Schedule) -> Verdict | None:
-    if test.pre_hash is not None and test.group is None and test.pre is None:
-        reason = f"the genesis is in pre_alloc/{test.pre_hash}.json: load the test from its folder"
-        return Verdict(status=Status.UNSUPPORTED, reason=reason)
-    if schedule.activations[-1].fork.consensus is not Consensus.BEACON:
-        return Verdict(status=Status.UNSUPPORTED, reason=f"{test.network} has no Engine API")
-    return None
+    run.mismatches += _compare_sync(run, test, options)
+    return run.verdict(root)
 
 
 def _fork_of(header: Header, schedule: Schedule) -> Fork:
@@ -123,17 +115,12 @@ def _inputs(environment: GenesisEnvironment) -> Header:
     )
 
 
-def _compare_group(group: PreAllocGroup, network: str, schedule: Schedule) -> Iterator[Mismatch]:
-    yield from compare("pre_alloc.network", group.network, network)
-    if group.chain_id is not None:
-        yield from compare("pre_alloc.chainId", group.chain_id, schedule.chain_id)
-
-
 def _send(
-    where: str, call: NewPayload, block: Block, fork: Fork, chain: Chain, options: Options
-) -> tuple[bool, list[Mismatch]]:
-    """Whether the payload entered the chain, and which of the claims about it do not hold."""
+    run: ChainRun, position: int, where: str, call: NewPayload, block: Block, options: Options
+) -> list[Mismatch]:
+    """Which of the claims about the payload do not hold. It may be refused before any import."""
     claim, expected = f"{where}.validationError", call.validation_error
+    fork = _fork_of(block.header, run.settings.schedule)
     code, faults = None, payload.envelope_faults(call.params, block.header)
     if error := payload.call_error(call.params, call.version, fork):
         code, faults = error[0], [error[1], *faults]
@@ -143,26 +130,24 @@ def _send(
         mismatches.append(Mismatch(f"{where}.errorCode", str(call.error_code or "no error"), found))
 
     if not faults:
-        result = chain.import_block(encode_block(block), options.tracer)
+        result = chains.import_block(run, position, encode_block(block), options)
         if not result.rejected:
             mismatches += _compare_forkchoice(where, call, fork)
-        return not result.rejected, mismatches + chains.compare_fate(
-            claim, expected, result, options
-        )
+        return mismatches + chains.compare_fate(claim, expected, result, options)
     if code is not None and not expected:
-        return False, mismatches
+        return mismatches
     refusal = rejection(faults + payload.transaction_faults(call.params, fork))
     unmet = chains.compare_fate(claim, expected, refusal, options)
     if not expected:
-        return False, mismatches + unmet
+        return mismatches + unmet
     if code is None and not options.any_reason and (wrong := _compare_hash(where, call, block)):
-        return False, mismatches + (unmet or list(wrong))
+        return mismatches + (unmet or list(wrong))
     if not unmet:
-        return False, mismatches
+        return mismatches
     # The rule named may be one that only execution shows, as when wrong requests change the hash.
-    result = chain.import_block(encode_block(block), options.tracer)
+    result = chains.import_block(run, position, encode_block(block), options)
     holds = result.rejected and not chains.compare_fate(claim, expected, result, options)
-    return not result.rejected, mismatches + ([] if holds else unmet)
+    return mismatches + ([] if holds else unmet)
 
 
 def _compare_hash(where: str, call: NewPayload, block: Block) -> tuple[Mismatch, ...]:
@@ -173,23 +158,20 @@ def _compare_hash(where: str, call: NewPayload, block: Block) -> tuple[Mismatch,
     return compare(f"{where}.blockHash", call.params.payload.block_hash, block.header.hash)
 
 
-def _compare_sync(
-    test: EngineTest, schedule: Schedule, chain: Chain, options: Options
-) -> Iterator[Mismatch]:
+def _compare_sync(run: ChainRun, test: EngineTest, options: Options) -> Iterator[Mismatch]:
     """One that stands on an invalid payload is never run, and need only agree with itself."""
     calls = {f"syncPayloads[{index}]": each for index, each in enumerate(test.sync_payloads or ())}
     if test.sync_payload is not None:
         calls["syncPayload"] = test.sync_payload
-    for where, call in calls.items():
+    for position, (where, call) in enumerate(calls.items(), len(test.payloads)):
         block = payload.payload_block(call.params)
         parent = block.header.parent_hash
         is_sent = any(each.params.payload.block_hash == parent for each in test.payloads)
-        if is_sent and chain.header(parent) is None:
+        if is_sent and run.chain.header(parent) is None:
             stated = call.params.payload.block_hash
             yield from compare(f"{where}.blockHash", stated, block.header.hash)
         else:
-            fork = _fork_of(block.header, schedule)
-            yield from _send(where, call, block, fork, chain, options)[1]
+            yield from _send(run, position, where, call, block, options)
 
 
 def _compare_forkchoice(where: str, call: NewPayload, fork: Fork) -> Iterator[Mismatch]:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Final, final
 
 from ethfixtures.engines.case import StateCase
-from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.forks.fork import Fork
@@ -19,7 +18,7 @@ from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_
 from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state
 from ethfixtures.verifiers.formats.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, Verdict
+from ethfixtures.verifiers.results import Case, Mismatch, StateRun, Verdict
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Receipt
 
@@ -51,7 +50,7 @@ class StateChecker:
         expectation = self.test.post[case.fork][case.index or 0]
         fork = self.fork(case.fork)
         subject = self.transaction(expectation, fork)
-        execution = self.execute(expectation, subject, fork, scheme)
+        given, execution = self.execute(expectation, subject, fork, scheme)
         world = execution.world
         root = world.root
 
@@ -59,11 +58,12 @@ class StateChecker:
         mismatches += compare("hash", expectation.state_root, root)
         mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
         mismatches += subject.mismatches
-        if expectation.state is not None:
-            mismatches += compare_state("state", expectation.state, world)
+        accounts = compare_state("state", expectation.state, world)
+        mismatches += accounts
         if expectation.receipt is not None:
             mismatches += _receipt_mismatches(expectation, subject, execution, fork)
-        return Verdict(mismatches=tuple(mismatches), state_root=root)
+        run = StateRun(given, execution, bool(accounts))
+        return Verdict(mismatches=tuple(mismatches), state_root=root, run=run)
 
     def fork(self, name: str) -> Fork:
         env, own = self.test.env, self.options.forks
@@ -106,30 +106,27 @@ class StateChecker:
     def execute_case(self, case: Case, scheme: Scheme) -> Execution:
         expectation = self.test.post[case.fork][case.index or 0]
         fork = self.fork(case.fork)
-        return self.execute(expectation, self.transaction(expectation, fork), fork, scheme)
+        return self.execute(expectation, self.transaction(expectation, fork), fork, scheme)[1]
 
     def execute(
         self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme
-    ) -> Execution:
-        engine = self.options.engine
-        if objection := engine.objection(fork, scheme):
-            raise UnsupportedCaseError(objection)
+    ) -> tuple[StateCase, Execution]:
+        self.options.require(fork, scheme)
         run = self._loaded.get(scheme)
         if run is None:
-            run = self._loaded[scheme] = engine.load(self.test.pre, scheme)
-        return run(
-            StateCase(
-                self.test,
-                expectation,
-                fork,
-                self.block(fork),
-                subject.transaction,
-                None if subject.sender is None else Address(subject.sender),
-                subject.undecodable,
-                self.config,
-                self.options.tracer,
-            )
+            run = self._loaded[scheme] = self.options.engine.load(self.test.pre, scheme)
+        given = StateCase(
+            self.test,
+            expectation,
+            fork,
+            self.block(fork),
+            subject.transaction,
+            None if subject.sender is None else Address(subject.sender),
+            subject.undecodable,
+            self.config,
+            self.options.tracer,
         )
+        return given, run(given)
 
 
 def checker(test: StateTest, options: Options) -> StateChecker:

@@ -5,23 +5,26 @@
 from typing import Final, final
 
 from ethfixtures.chain.validity import range_faults
-from ethfixtures.models.authority import Authorization as ClaimedAuthorization
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.state import Indexes, TransactionTemplate
+from ethfixtures.verifiers.claims.transactions import (
+    KEYS,
+    UNSIGNED,
+    access_list_from,
+    authorization_from,
+    compare_authorization,
+)
 from ethfixtures.verifiers.claims.values import compare, compare_given, mismatch
 from ethfixtures.verifiers.results import MalformedCaseError, Mismatch
 from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
-from ethfixtures.wire.hashing import keccak
-from ethfixtures.wire.signing import address_of, is_secret_key, recover_address, recover_sender
+from ethfixtures.wire.signing import address_of, is_secret_key, recover_sender
 from ethfixtures.wire.transaction import (
     ACCESS_LIST,
     BLOB,
     DYNAMIC_FEE,
     LEGACY,
     SET_CODE,
-    Authorization,
     Transaction,
-    authority_message,
     encode_transaction,
     legacy_chain_id,
 )
@@ -129,7 +132,7 @@ def described_transaction(
         to=template.to,
         value=template.value[value],
         data=template.data[data],
-        access_list=tuple([(entry.address, entry.storage_keys) for entry in accesses or ()]),
+        access_list=access_list_from(accesses) if accesses else (),
         max_fee_per_blob_gas=template.max_fee_per_blob_gas or 0,
         blob_hashes=template.blob_hashes or (),
         authorizations=tuple([authorization_from(each) for each in template.authorizations or ()]),
@@ -139,13 +142,6 @@ def described_transaction(
 def _require_index(name: str, index: int, length: int) -> None:
     if not 0 <= index < length:
         raise MalformedCaseError(f"the case asks for transaction.{name}[{index}], of {length}")
-
-
-def authorization_from(claimed: ClaimedAuthorization) -> Authorization:
-    parity = (claimed.y_parity or 0) if claimed.v is None else claimed.v
-    return Authorization(
-        claimed.chain_id, claimed.address, claimed.nonce, parity, claimed.r, claimed.s
-    )
 
 
 def _key_holder(template: TransactionTemplate) -> bytes | None:
@@ -172,32 +168,27 @@ def _signed_as(described: Transaction, encoded: bytes) -> Transaction:
     return described.replace(chain_id=chain_id, v=v, r=r, s=s)
 
 
+_ALWAYS_COMPARED: Final = [
+    name for name in UNSIGNED if name not in ("type", "chain_id", "max_priority_fee_per_gas")
+]
+
+
 def _field_mismatches(
     template: TransactionTemplate, fields: Transaction, signed: Transaction
 ) -> list[Mismatch]:
     price = "maxFeePerGas" if template.max_fee_per_gas is not None else "gasPrice"
-    pairs: list[tuple[str, object, object]] = [
-        ("nonce", fields.nonce, signed.nonce),
-        (price, fields.max_fee_per_gas, signed.max_fee_per_gas),
-        ("gasLimit", fields.gas_limit, signed.gas_limit),
-        ("to", fields.to, signed.to),
-        ("value", fields.value, signed.value),
-        ("data", fields.data, signed.data),
-        ("accessLists", fields.access_list, signed.access_list),
-        ("maxFeePerBlobGas", fields.max_fee_per_blob_gas, signed.max_fee_per_blob_gas),
-        ("blobVersionedHashes", fields.blob_hashes, signed.blob_hashes),
-        ("authorizationList", fields.authorizations, signed.authorizations),
-    ]
+    names = list(_ALWAYS_COMPARED)
     if fields.type >= DYNAMIC_FEE or signed.type >= DYNAMIC_FEE:
-        tips = fields.max_priority_fee_per_gas, signed.max_priority_fee_per_gas
-        pairs.append(("maxPriorityFeePerGas", tips[0], tips[1]))
+        names.append("max_priority_fee_per_gas")
     if template.chain_id is not None and signed.chain_id is not None:
-        pairs.append(("chainId", template.chain_id, signed.chain_id))
-    return [
-        mismatch(f"transaction.{name}", claimed, found)
-        for name, claimed, found in pairs
-        if claimed != found
-    ]
+        names.append("chain_id")
+    mismatches: list[Mismatch] = []
+    for name in names:
+        claimed, found = getattr(fields, name), getattr(signed, name)
+        if claimed != found:
+            key = {"max_fee_per_gas": price, "access_list": "accessLists"}.get(name, KEYS[name])
+            mismatches.append(mismatch(f"transaction.{key}", claimed, found))
+    return mismatches
 
 
 def _authorization_mismatches(template: TransactionTemplate, fields: Transaction) -> list[Mismatch]:
@@ -206,15 +197,3 @@ def _authorization_mismatches(template: TransactionTemplate, fields: Transaction
         where = f"transaction.authorizationList[{index}]"
         mismatches += compare_authorization(where, claimed, fields.authorizations[index])
     return mismatches
-
-
-def compare_authorization(
-    where: str, claimed: ClaimedAuthorization, signed: Authorization
-) -> tuple[Mismatch, ...]:
-    """What an authorization claims beyond its signed fields. A broken signature has no signer."""
-    mismatches = compare_given(f"{where}.yParity", claimed.y_parity, signed.y_parity)
-    if claimed.signer is None:
-        return mismatches
-    digest = keccak(authority_message(signed))
-    signer = recover_address(digest, signed.y_parity, signed.r, signed.s)
-    return mismatches + (compare(f"{where}.signer", claimed.signer, signer) if signer else ())

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ethfixtures.chain.intrinsic import floor_gas
-from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Judgement
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
@@ -29,14 +28,12 @@ def cases(test: TransactionTest) -> Sequence[Case]:
 def checker(test: TransactionTest, options: Options) -> Check:
     vectors = dict(zip(cases(test), test.cases(), strict=True))
     config = test.config or options.config
-    engine = options.engine
 
     def check(case: Case, scheme: Scheme) -> Verdict:
         fork = latest_fork(case.fork, config, options.forks)
-        if objection := engine.objection(fork, scheme):
-            raise UnsupportedCaseError(objection)
+        options.require(fork, scheme)
         vector = vectors[case]
-        found = engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
+        found = options.engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
             or _compare_identity(vector, found, fork)
