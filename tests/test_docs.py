@@ -67,3 +67,30 @@ def test_the_reference_gives_the_true_module_of_each_other_name():
     assert rows
     for module, names in rows:
         assert set(re.findall(r"\w+", names)) <= set(vars(import_module(f"ethfixtures.{module}")))
+
+
+def shown_imports(text):
+    """From examples, from the reference's table, and from lines of prose that name a module."""
+    rows = re.findall(r"from (ethfixtures[\w.]*) import (\([^)]*\)|[\w, ]+)", text)
+    table = re.findall(r"(?m)^\| `([\w.]+)` \|(.*?)\|", text.partition("## In their modules")[2])
+    rows += [(f"ethfixtures.{module}", names) for module, names in table]
+    found = {(module, name) for module, names in rows for name in re.findall(r"\w+", names)}
+    for line in text.splitlines():
+        for module in re.findall(r"`(ethfixtures\.\w+\.[\w.]+)`", line):
+            named = re.findall(r"[`=](\w+)[`(]", line)
+            found |= {(module, name) for name in named if hasattr(import_module(module), name)}
+    return found
+
+
+def test_every_import_that_the_docs_show_passes_mypy_strict(tmp_path):
+    pytest.importorskip("mypy")
+    shown = {("ethfixtures", name) for name in ethfixtures.__all__}
+    shown = shown.union(*(shown_imports(page.read_text("utf-8")) for page in PAGES))
+    assert {"Chain", "Limits", "Tracer", "ordered_root", "open_database"} <= {n for _, n in shown}
+    lines = [
+        f"from {module} import {name} as n{at}" for at, (module, name) in enumerate(sorted(shown))
+    ]
+    (user := tmp_path / "user.py").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", user]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr

@@ -12,6 +12,7 @@ from ethfixtures.forks.eips import EIPS, with_eips
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.forks.network import Network
+from ethfixtures.models.arguments import require
 
 Own = tuple[Fork | Network, ...]
 """What a user adds to the built-in forks."""
@@ -45,6 +46,8 @@ def canonical_name(name: str) -> str:
 
 def own_forks(given: GivenForks) -> Own:
     """Users' forks, checked: one that another hid would be tested in name only."""
+    if given is None or isinstance(given, str):
+        raise TypeError(f"forks are your own Fork objects, not {given!r:.80}; see `fork_named`")
     own = (given,) if isinstance(given, Fork | Network) else tuple(given)
     by_name: dict[str, Fork | Network] = {}
     for each in own:
@@ -58,6 +61,7 @@ def own_forks(given: GivenForks) -> Own:
 @lru_cache(maxsize=256)
 def fork_named(name: str, own: Own = ()) -> Fork:
     """The fork for a name such as `Cancun` or `Berlin+1884+1283`. Your `own` forks come first."""
+    require("name", name, str, "a fork's name")
     known = {**FORKS, **{each.name: each for each in own if isinstance(each, Fork)}}
     if name in known:
         return known[name]

@@ -15,6 +15,7 @@ from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Exit, Step, Tracer
 from ethfixtures.forks.names import GivenForks
+from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
@@ -88,6 +89,11 @@ def diff(
     `context` steps before the parting are kept. Memory is compared only if asked for, and the
     fields in `ignore` never. Raises `CannotCompareError` if either engine gives no outcome.
     """
+    require("fixture", fixture, BaseFixture, "one test from `load`")
+    require("case", case, Subtest | Case | None, 'a Subtest, such as Subtest("Osaka", 0)')
+    ignore = [ignore] if isinstance(ignore, str) else ignore
+    if context < 0:
+        raise ValueError(f"context is a count of steps, and cannot be {context}")
     if unknown := set(ignore) - set(FIELDS):
         raise ValueError(f"a step has no {min(unknown)!r}; its fields are {', '.join(FIELDS)}")
     chosen = _chosen(fixture, case)

@@ -6,6 +6,7 @@ from attrs import evolve, field, frozen, validators
 
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import FORKS, Own
+from ethfixtures.models.arguments import require
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
 from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import Source
@@ -33,6 +34,9 @@ class Job:
     timeout: float = field(
         default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
     )
+
+    def __attrs_post_init__(self) -> None:
+        require("selection", self.selection, Selection, "a Selection")
 
 
 def options_named(

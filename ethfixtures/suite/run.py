@@ -7,6 +7,7 @@ from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING
 
+from ethfixtures.models.arguments import require
 from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
@@ -32,6 +33,7 @@ class Run:
     def __init__(self, paths: Paths, job: Job, outputs: Iterable[str] = ()) -> None:
         """`outputs` are the run's own reports, which may lie among the fixtures."""
         self._outputs = set(map(os.path.realpath, outputs))
+        require("paths", paths, os.PathLike | Iterable, "paths (`verify` takes a loaded test)")
         several = [paths] if isinstance(paths, str | os.PathLike) else paths
         self.paths = [os.fspath(path) for path in several]
         self._job = job

@@ -6,6 +6,7 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.names import GivenForks
+from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
@@ -53,7 +54,8 @@ def verify_state(
 ) -> Result:
     """Run one subtest and check every claim about it."""
     options = Options(engine=engine, forks=forks, any_reason=any_reason, tracer=tracer)
-    return dispatch.runner(test, options)(_case(test, subtest), Scheme(scheme))
+    case = _case(test, subtest)
+    return dispatch.runner(test, options)(case, Scheme(scheme))
 
 
 def execute_state(
@@ -66,18 +68,24 @@ def execute_state(
     tracer: Tracer | None = None,
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
+    case = _case(test, subtest)
     checker = state.checker(test, Options(engine=engine, forks=forks, tracer=tracer))
-    return checker.execute_case(_case(test, subtest), Scheme(scheme))
+    return checker.execute_case(case, Scheme(scheme))
 
 
 def check_error(
     test: StateTest, subtest: Subtest, execution: Execution, *, any_reason: bool = False
 ) -> tuple[Mismatch, ...]:
     """Hold the subtest's expected exception against what happened. Empty if it holds."""
+    _case(test, subtest)
+    require("execution", execution, Execution, "what `execute_state` gave")
     return state.exception_mismatches(test.post[subtest.fork][subtest.index], execution, any_reason)
 
 
 def _case(test: StateTest, subtest: Subtest) -> Case:
+    require("test", test, StateTest, "a StateTest")
+    require("subtest", subtest, Subtest, 'one of `test.subtests()`, such as Subtest("Osaka", 0)')
+    require("subtest.index", subtest.index, int, "an int")
     if not 0 <= subtest.index < len(test.post.get(subtest.fork, ())):
         raise ValueError(f"the test {test.name!r} has no {subtest}")
     return Case(subtest.fork, subtest.index)

@@ -9,6 +9,7 @@ from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, own_forks
+from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
 from ethfixtures.state.scheme import Scheme
 
@@ -21,7 +22,13 @@ class Options:
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
 
-    def require(self, fork: Fork, scheme: Scheme) -> None:
+    def __attrs_post_init__(self) -> None:
+        require("config", self.config, Config | None, "a Config, such as Config(chain={...})")
+        tracer = self.tracer
+        if tracer is not None and (isinstance(tracer, type) or not hasattr(tracer, "record")):
+            raise TypeError(f"tracer must be an object such as TraceCollector(), not {tracer!r}")
+
+    def require_fork(self, fork: Fork, scheme: Scheme) -> None:
         """Raise if the engine cannot run this fork under this storage variant."""
         if objection := self.engine.objection(fork, scheme):
             raise UnsupportedCaseError(objection)

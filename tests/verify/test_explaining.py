@@ -6,6 +6,7 @@ from attrs import evolve
 import ethfixtures
 from ethfixtures import Account, Opcode, Options, fork_named
 from ethfixtures.chain.probe import Probe
+from ethfixtures.engines.builtin import BuiltInEngine
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.state.changes import Change, state_changes
@@ -137,3 +138,37 @@ def test_a_trace_past_the_size_limit_is_given_up():
     deep_loop = "0x" + "5f19" * 1000 + "5b6107d056"  # 1,000 full words, at every step.
     found = explained(calling(deep_loop, gas=400_000))
     assert (found.trace, found.untraced) == ((), True) and "64 MiB" in found.remarks[-1]
+
+
+def test_a_chain_is_verified_once_and_then_only_the_block_at_fault_is_run(monkeypatch):
+    test = twice()
+    test["postState"][f"0x{CONTRACT.hex()}"]["storage"] = {"0x00": "0x99"}
+    fixture = loaded(test)
+    [result] = ethfixtures.verify(fixture)
+    opened, open_chain = [], BuiltInEngine.open_chain
+    monkeypatch.setattr(
+        BuiltInEngine, "open_chain", lambda *given: opened.append(given) or open_chain(*given)
+    )
+    found = explain(fixture, result)
+    assert found.transaction == 1 and found.trace and slots(found)
+    assert len(opened) == 1
+
+
+@pytest.mark.parametrize("scheme", list(ethfixtures.Scheme))
+def test_every_storage_variant_gives_the_same_explanation(scheme):
+    fixture, options = loaded(twice()), Options(forks=[DEAR_REWRITE])
+    usual, other = (
+        explain(fixture, *ethfixtures.verify(fixture, forks=options.forks, **how), options=options)
+        for how in ({}, {"schemes": [scheme]})
+    )
+    assert other == usual and other.changes and other.differences
+
+
+def test_a_probe_of_one_block_is_given_to_no_other():
+    fixture = loaded(own("engine/payloads", "paris"))
+    everything, by_block = TraceCollector(), []
+    ethfixtures.verify(fixture, tracer=everything)
+    for position in range(len(fixture.payloads)):
+        ethfixtures.verify(fixture, tracer=Probe(None, one := TraceCollector(), block=position))
+        by_block += one.events
+    assert by_block == everything.events != []

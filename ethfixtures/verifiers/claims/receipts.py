@@ -6,7 +6,7 @@ from attrs import evolve
 
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.verifiers.claims.values import compare, compare_given, mismatch
+from ethfixtures.verifiers.claims.values import compare, compare_fields, compare_given, mismatch
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.receipt import Log, Receipt, encode_receipt, logs_hash
@@ -16,17 +16,15 @@ def compare_receipt(
     claim: str, expected: DecodedReceipt, found: Receipt, transaction_hash: bytes | None
 ) -> Iterator[Mismatch]:
     """`transaction_hash` is None where the transaction was never signed."""
-    if transaction_hash is not None:
-        yield from compare_given(
-            f"{claim}.transactionHash", expected.transaction_hash, transaction_hash
-        )
-    yield from compare_given(f"{claim}.type", expected.type, found.type)
-    yield from compare_given(f"{claim}.status", expected.status, found.succeeded)
-    yield from compare_given(f"{claim}.postState", expected.post_state, found.state_root)
-    yield from compare_given(
-        f"{claim}.cumulativeGasUsed", expected.cumulative_gas_used, found.cumulative_gas_used
+    yield from compare_fields(
+        claim,
+        ("transactionHash", transaction_hash and expected.transaction_hash, transaction_hash),
+        ("type", expected.type, found.type),
+        ("status", expected.status, found.succeeded),
+        ("postState", expected.post_state, found.state_root),
+        ("cumulativeGasUsed", expected.cumulative_gas_used, found.cumulative_gas_used),
+        ("bloom", expected.bloom, found.bloom),
     )
-    yield from compare_given(f"{claim}.bloom", expected.bloom, found.bloom)
     if expected.rlp is not None and expected.rlp != (encoded := encode_receipt(found)):
         # A wrong status is told once, not again as a byte of the encoding.
         status = found.succeeded if expected.status is None else expected.status

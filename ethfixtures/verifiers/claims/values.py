@@ -6,6 +6,7 @@ from ethfixtures.engines.chains import StateView
 from ethfixtures.engines.errors import ClientError
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.rejections import Rejection, accepted_reasons
+from ethfixtures.models.value import shown
 from ethfixtures.verifiers.results import Mismatch
 
 _LONGEST_SHOWN = 200
@@ -16,7 +17,7 @@ def show(value: object) -> str:
     if value is None:
         return "nothing"
     if isinstance(value, bytes):
-        return f"0x{value.hex()}"
+        return shown(value)
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(show, value))}]"
     return hex(value) if type(value) is int else str(value)

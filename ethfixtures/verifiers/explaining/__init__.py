@@ -11,17 +11,19 @@ from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.evm.trace_lines import trace_line
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
 from ethfixtures.state.changes import Change, state_changes
 from ethfixtures.verifiers.claims.values import compare_accounts
+from ethfixtures.verifiers.dispatch import cases
 from ethfixtures.verifiers.explaining.culprit import evident_culprit, last_writer
 from ethfixtures.verifiers.explaining.replay import Replay
 from ethfixtures.verifiers.formats import FORMATS
 from ethfixtures.verifiers.formats.blockchain import decoded_block
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import ChainRun, Culprit, Findings, Result, StateRun
+from ethfixtures.verifiers.results import Case, ChainRun, Culprit, Findings, Result, StateRun
 from ethfixtures.wire.block import Block
 
 TRACED_GAS_LIMIT: Final = 400_000
@@ -52,6 +54,12 @@ def explain(
 
     The trace is gathered if the transaction's gas limit is at most `gas_limit`.
     """
+    require("fixture", fixture, BaseFixture, "one test from `load`")
+    require("result", result, Result, "one of the results of `verify`")
+    require("options", options, Options, "an Options")
+    require("gas_limit", gas_limit, int | float, "a number")
+    if Case(result.fork, result.index) not in cases(fixture):
+        raise ValueError(f"{result.id} is not a case of the test {fixture.name!r}")
     return explained(Replay(fixture, result, options), gas_limit)
 
 

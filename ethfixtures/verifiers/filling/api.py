@@ -8,10 +8,10 @@ from attrs import evolve
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Engine
-from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import GivenForks, Own, UnknownForkError, own_forks
+from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
@@ -41,22 +41,20 @@ def fill(
     It is filled for `forks`, or else for those that it has. A blockchain test holds one fork.
     Names can also be those of your `own` forks.
     """
+    require("test", test, BaseFixture, "one test from `load`")
+    options = Options(engine=engine, forks=_known(forks, own))
     names = [fork if isinstance(fork, str) else fork.name for fork in forks] or forks_of(test)
-    options = Options(engine=engine_named(engine), forks=_known(forks, own))
     try:
         filled = _fill(test, names, options)
-    except (
-        MalformedCaseError,
-        UnsupportedCaseError,
-        UnknownForkError,
-        LimitExceededError,
-    ) as error:
-        raise FillError(str(error)) from error
+    except (MalformedCaseError, UnsupportedCaseError, UnknownForkError, LimitExceededError) as why:
+        raise FillError(str(why)) from why
     assert isinstance(filled, type(test))
     return filled
 
 
 def _known(forks: Iterable[str | Fork], own: GivenForks) -> Own:
+    for each in forks:
+        require("each fork", each, str | Fork, "a name or a Fork")
     return (*own_forks(own), *(each for each in forks if isinstance(each, Fork)))
 
 
@@ -130,6 +128,7 @@ def fill_as_chains(
 def _signed_cases(
     test: StateTest, forks: Iterable[str | Fork], known: Own
 ) -> Iterator[tuple[str, str, StateTest, bytes]]:
+    require("test", test, StateTest, "a StateTest")
     state = fill(test, *(each if isinstance(each, str) else each.name for each in forks), own=known)
     for case in state.subtests():
         raw = state.post[case.fork][case.index].transaction_bytes

@@ -36,7 +36,7 @@ def fill_transaction(
 
 def _result(test: TransactionTest, raw: bytes, name: str, options: Options) -> TransactionResult:
     fork = latest_fork(name, test.config, options.forks)
-    options.require(fork, DEFAULT_SCHEME)
+    options.require_fork(fork, DEFAULT_SCHEME)
     found = options.engine.judge_transaction(raw, fork, fork.chain_id)
     return TransactionResult(
         hash=None if found.hash is None else Hash32(found.hash),

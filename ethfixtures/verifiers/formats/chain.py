@@ -43,7 +43,7 @@ def schedule_of(test: "BlockchainTest | EngineTest", options: Options) -> Schedu
 
 def require_forks(schedule: Schedule, scheme: Scheme, options: Options) -> None:
     for each in schedule.activations:
-        options.require(each.fork, scheme)
+        options.require_fork(each.fork, scheme)
 
 
 def compare_network(network: str, config: Config | None) -> tuple[Mismatch, ...]:

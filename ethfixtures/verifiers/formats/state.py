@@ -111,7 +111,7 @@ class StateChecker:
     def execute(
         self, expectation: Expectation, subject: CaseTransaction, fork: Fork, scheme: Scheme
     ) -> tuple[StateCase, Execution]:
-        self.options.require(fork, scheme)
+        self.options.require_fork(fork, scheme)
         run = self._loaded.get(scheme)
         if run is None:
             run = self._loaded[scheme] = self.options.engine.load(self.test.pre, scheme)

@@ -31,7 +31,7 @@ def checker(test: TransactionTest, options: Options) -> Check:
 
     def check(case: Case, scheme: Scheme) -> Verdict:
         fork = latest_fork(case.fork, config, options.forks)
-        options.require(fork, scheme)
+        options.require_fork(fork, scheme)
         vector = vectors[case]
         found = options.engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
         return Verdict(

@@ -1,0 +1,44 @@
+"""A wrong argument to a public function gets an error that says what is wanted."""
+
+import pytest
+
+import ethfixtures
+from ethfixtures import Subtest
+from tests.samples import FIXTURES
+
+[ADD] = ethfixtures.load(FIXTURES / "state/add.json")
+CHAIN = next(ethfixtures.load(FIXTURES / "blockchain/forks.json"))
+CASE = Subtest("Cancun", 0)
+RESULT = ethfixtures.verify_state(ADD, CASE)
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "keywords", "words"),
+    [
+        ("execute_state", (ADD, "Osaka"), {}, r"such as Subtest.*, not 'Osaka'"),
+        ("execute_state", (CHAIN, CASE), {}, "a StateTest, not BlockchainTest"),
+        ("verify_state", ([ADD], CASE), {}, "a StateTest, not list"),
+        ("verify_state", (ADD, Subtest("Cancun", "0")), {}, "index must be an int, not '0'"),
+        ("check_error", (ADD, CASE, RESULT), {}, "`execute_state` gave, not Result"),
+        ("check_error", (ADD, Subtest("Nope", 0), None), {}, "has no Subtest"),
+        ("verify", (ADD,), {"tracer": print}, "such as TraceCollector"),
+        ("verify", (ADD,), {"tracer": ethfixtures.TraceCollector}, "such as TraceCollector"),
+        ("verify", (ADD,), {"config": {}}, "config must be a Config"),
+        ("verify", (ADD,), {"forks": "Osaka"}, "Fork objects, not 'Osaka'"),
+        ("explain", (ADD, (RESULT,)), {}, "results of `verify`, not tuple"),
+        ("explain", (RESULT, ADD), {}, "one test from `load`, not Result"),
+        ("explain", (CHAIN, RESULT), {}, "is not a case of the test"),
+        ("explain", (ADD, RESULT), {"options": {}}, "an Options, not dict"),
+        ("fill", ("add.json",), {}, "one test from `load`, not 'add.json'"),
+        ("fill", (ADD, ["Osaka"]), {}, "a name or a Fork, not list"),
+        ("fill_as_chains", (CHAIN,), {}, "a StateTest, not BlockchainTest"),
+        ("diff", (ADD, "Osaka"), {"right": "built-in"}, "case must be a Subtest"),
+        ("diff", (ADD, CASE), {"right": "built-in", "context": -1}, "count of steps"),
+        ("fork_named", (3,), {}, "a fork's name, not 3"),
+        ("run", (ADD,), {}, "`verify` takes a loaded test"),
+        ("bench", ("add.json",), {"selection": "add"}, "a Selection, not 'add'"),
+    ],
+)
+def test_a_wrong_argument_is_named(function, arguments, keywords, words):
+    with pytest.raises((TypeError, ValueError), match=words):
+        list(getattr(ethfixtures, function)(*arguments, **keywords))
