@@ -23,12 +23,23 @@ def engine_named(name: Engine | str | os.PathLike[str]) -> Engine:
     if name == BUILT_IN.name:
         return BUILT_IN
     if name == "py-evm":
-        # By name, or mypyc would read all of py-evm at every build.
-        py_evm: Engine = import_module("ethfixtures.engines.pyevm.engine").PyEvmEngine()
-        return py_evm
+        return _py_evm()
     if isinstance(name, str) and (parts := _IMPORT_PATH.fullmatch(name)):
         return _imported(parts[1], parts[2])
     return _client(_program(os.fspath(name)))
+
+
+def _py_evm() -> Engine:
+    """Imported now, as that takes a second; and by name, or mypyc would read it at every build."""
+    from ethfixtures.engines.pyevm.recursion import deep_recursion
+
+    try:
+        with deep_recursion():
+            engine: Engine = import_module("ethfixtures.engines.pyevm.engine").PyEvmEngine()
+    except ImportError as error:
+        advice = "pip install 'ethfixtures[py-evm]'"
+        raise UnknownEngineError(f"the py-evm engine needs its extra: {advice} ({error})") from None
+    return engine
 
 
 def _imported(module: str, attribute: str) -> Engine:

@@ -1,1 +1,1 @@
-"""py-evm as an engine. Only `engine` may be imported without the `py-evm` extra."""
+"""py-evm as an engine. It needs the `py-evm` extra, and is imported through `engine_named`."""
