@@ -27,7 +27,7 @@ _HOMES = {
     "models.rejections": ["Rejection"],
     "models.rlp": ["RlpTest"],
     "models.state": ["StateTest", "Subtest"],
-    "models.text": ["dumps", "loads"],
+    "models.text": ["converter", "dumps", "loads"],
     "models.transaction": ["TransactionTest"],
     "state.scheme": ["Scheme"],
     "suite.bench.benchmarking": ["bench"],
@@ -69,6 +69,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.models.rlp import RlpTest as RlpTest
     from ethfixtures.models.state import StateTest as StateTest
     from ethfixtures.models.state import Subtest as Subtest
+    from ethfixtures.models.text import converter as converter
     from ethfixtures.models.text import dumps as dumps
     from ethfixtures.models.text import loads as loads
     from ethfixtures.models.transaction import TransactionTest as TransactionTest

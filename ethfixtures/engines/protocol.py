@@ -12,6 +12,7 @@ from ethfixtures.engines.chains import Chain, StateView
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.primitives import Hash32, HexBytes
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.value import Value
 from ethfixtures.state.database import open_database
@@ -33,7 +34,7 @@ def world_of(accounts: Allocation) -> StateView:
 class RootedWorld:
     """A root that an engine computed, with accounts that are fetched only when asked for."""
 
-    root: bytes
+    root: bytes = field(converter=HexBytes)
     accounts: Callable[[], Allocation]
 
     def holds(self, accounts: Allocation) -> bool:
@@ -57,7 +58,7 @@ class Execution(Value):
 
     @property
     def logs_hash(self) -> bytes:
-        return self.bare_logs_hash or logs_hash(self.logs)
+        return Hash32(self.bare_logs_hash or logs_hash(self.logs))
 
     def __reduce__(self) -> tuple[object, ...]:
         """A copy has the root and the accounts, without the engine's own storage."""

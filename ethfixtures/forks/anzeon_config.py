@@ -7,21 +7,18 @@ from attrs import evolve
 from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.models.anzeon import AnzeonConfig, SystemContract
-from ethfixtures.models.converter import structure_part
+from ethfixtures.models.converter import structure_strictly
 from ethfixtures.models.primitives import Json
 
 _KEYS = ("anzeon", "boho", "applepieBlock", "bohoBlock", "transitions")
 
 
 def read_anzeon(chain: Mapping[str, Json]) -> AnzeonConfig:
-    """An unknown key is refused, since it may stand for a rule that we lack."""
     given = {key: chain[key] for key in _KEYS if key in chain}
     try:
-        config, unknown = structure_part(AnzeonConfig, given, "config")
+        config = structure_strictly(AnzeonConfig, given, "config")
     except ValueError as error:
         raise ChainConfigError(str(error)) from None
-    if unknown:
-        raise ChainConfigError(f"unknown settings: {', '.join(unknown[:5])}")
     if config.anzeon.wbft.epoch_length == 1:
         raise ChainConfigError("config.anzeon.wbft.epochLength must be at least 2")
     if config.boho_block is not None and config.boho_block < (config.applepie_block or 0):

@@ -1,7 +1,7 @@
 """From a fixture's `network` and `config`, or a geth-style chain config, to a schedule."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -15,7 +15,10 @@ from ethfixtures.forks.schedule import (
     Schedule,
     schedule_named,
 )
+from ethfixtures.models import scalars
 from ethfixtures.models.config import Config
+
+Setting = TypeVar("Setting")
 
 BY_BLOCK = {
     "homesteadBlock": "Homestead",
@@ -56,8 +59,6 @@ THRESHOLDS = {
     "eip155Block",
     "mergeNetsplitBlock",  # It changes no rule.
 }
-_NUMBER = re.compile(r"0x[0-9a-fA-F]{1,64}|[0-9]{1,78}")
-_ADDRESS = re.compile(r"0x[0-9a-fA-F]{40}")
 
 
 def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule:
@@ -90,7 +91,7 @@ def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule
         ),
         plain.activations[0].fork.chain_id if config.chain_id is None else config.chain_id,
         plain.dao_block,
-        _deposit_contract(settings),
+        _setting(settings, "depositContractAddress", scalars.address, MAINNET_DEPOSIT_CONTRACT),
         anzeon,
     )
 
@@ -100,7 +101,7 @@ def _is_threshold(key: str) -> bool:
 
 
 def read_starts(settings: Mapping[str, object]) -> dict[str, int]:
-    return {key: read_number(key, value) for key, value in settings.items() if _is_threshold(key)}
+    return {key: _setting(settings, key, scalars.word, 0) for key in settings if _is_threshold(key)}
 
 
 def _from_settings(network: str, settings: Mapping[str, object], own: Own) -> Schedule:
@@ -120,7 +121,8 @@ def _plain_schedule(settings: Mapping[str, object], own: Own) -> Schedule:
         return Schedule(tuple(_stablenet(starts, own)))
     if "constantinopleBlock" in starts:
         starts.setdefault("petersburgBlock", starts["constantinopleBlock"])
-    dao_block = starts.get("daoForkBlock") if settings.get("daoForkSupport") else None
+    has_dao = _setting(settings, "daoForkSupport", scalars.flag, False)
+    dao_block = starts.get("daoForkBlock") if has_dao else None
     return Schedule(tuple(_ethereum(starts, own)), dao_block=dao_block)
 
 
@@ -159,16 +161,10 @@ def _stablenet(starts: Mapping[str, int], own: Own) -> Iterator[Activation]:
             yield Activation(fork, block=starts[key])
 
 
-def read_number(key: str, value: object) -> int:
-    if not _NUMBER.fullmatch(text := str(value)):
-        raise ChainConfigError(f"{key} of the chain config is not a whole number: {value!r:.80}")
-    return int(text, 16 if text.startswith("0x") else 10)
-
-
-def _deposit_contract(settings: Mapping[str, object]) -> bytes:
-    value = settings.get("depositContractAddress")
-    if value is None:
-        return MAINNET_DEPOSIT_CONTRACT
-    if not _ADDRESS.fullmatch(text := str(value)):
-        raise ChainConfigError(f"depositContractAddress is not an address: {value!r:.80}")
-    return bytes.fromhex(text[2:])
+def _setting(
+    settings: Mapping[str, object], key: str, read: Callable[[object], Setting], default: Setting
+) -> Setting:
+    try:
+        return read(settings[key]) if key in settings else default
+    except ValueError as error:
+        raise ChainConfigError(f"config.{key}: {error}") from None

@@ -1,18 +1,20 @@
 """Reading a geth-style chain config from a file. Unlike geth, we pass over no key in silence."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
 
+from attrs import evolve
+
 from ethfixtures.forks import chain_config
-from ethfixtures.forks.chain_config import BY_BLOCK, BY_TIME, STABLENET, TERMINAL, read_number
+from ethfixtures.forks.chain_config import BY_BLOCK, BY_TIME, STABLENET, TERMINAL
 from ethfixtures.forks.checks import require_known
 from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.forks.network import Network
 from ethfixtures.models import document
-from ethfixtures.models.config import BlobSchedule, Config
-from ethfixtures.models.primitives import Json
+from ethfixtures.models.config import Config
+from ethfixtures.models.converter import structure_strictly
 
 _UNIMPLEMENTED = (
     *("bpo5Time", "bogotaTime", "verkleTime", "ubtTime"),
@@ -27,7 +29,6 @@ _KEYS = (
 _OPTIONAL = ("petersburgBlock", "muirGlacierBlock", "arrowGlacierBlock", "grayGlacierBlock")
 _REQUIRED_BLOCKS = [key for key in BY_BLOCK if key not in _OPTIONAL]
 _BLOB_FORKS = ("cancun", "prague", "osaka", *(f"bpo{n}" for n in range(1, 6)), "amsterdam")
-_BLOB_KEYS = ("target", "max", "baseFeeUpdateFraction")
 
 
 def load_network(path: str | os.PathLike[str], name: str | None = None) -> Network:
@@ -40,42 +41,46 @@ def load_network(path: str | os.PathLike[str], name: str | None = None) -> Netwo
     try:
         if not name or "+" in name:
             raise ValueError(f"{name!r} cannot name a fork, since `+` starts an override")
-        config = _config(_settings(file.read_bytes()))
+        config = _config(document.read_whole(file.read_bytes()))
+        _check(config)
         chain_config.schedule_for(name, config)
-    except RecursionError:
-        raise ValueError(f"{path}: {document.TOO_DEEP}") from None
     except (ValueError, ChainConfigError) as error:
         raise ValueError(f"{path}: {error}") from None
     return Network(name, config)
 
 
-def _settings(content: bytes) -> dict[str, Json]:
-    whole = document.split(content).whole
-    top = document.decode(whole)
-    document.refuse_repeated_keys(whole, top)
-    if isinstance(top, dict) and "config" in top:
-        return _members("config", top["config"], _KEYS)
-    if isinstance(top, dict) and "alloc" in top:
+def _config(top: object) -> Config:
+    if isinstance(top, dict) and "alloc" in top and "config" not in top:
         raise ValueError("this genesis has no `config`")
-    return _members("the config", top, _KEYS)
+    given = top.get("config", top) if isinstance(top, dict) else top
+    config = structure_strictly(Config, _without_comments(given), "config")
+    require_known(config.chain, _KEYS, "the config has the unknown key")
+    require_known(config.blob_schedule, _BLOB_FORKS, "blobSchedule has the unknown key")
+    blobs = dict(config.blob_schedule)
+    for earlier, later in pairwise(_BLOB_FORKS):  # As in geth, an entry lasts until the next.
+        if earlier in blobs:
+            blobs.setdefault(later, blobs[earlier])
+    settings = {key: value for key, value in config.chain.items() if value is not None}
+    return evolve(config, blob_schedule=blobs, chain=settings)
 
 
-def _members(path: str, value: object, known: Iterable[str]) -> dict[str, Json]:
-    """The members that say something: neither comments nor null."""
-    if not isinstance(value, dict):
-        raise ValueError(f"{path} must be a JSON object, not {value!r:.80}")
-    members = {key: item for key, item in value.items() if not key.startswith(("//", "_"))}
-    require_known(members, known, f"{path} has the unknown key")
-    return {key: item for key, item in members.items() if item is not None}
+def _without_comments(value: object, depth: int = 3) -> object:
+    """Below the top, null also says nothing. There it stays, so that its key is still checked."""
+    if not isinstance(value, dict) or depth == 0:
+        return value
+    return {
+        key: _without_comments(item, depth - 1)
+        for key, item in value.items()
+        if not key.startswith(("//", "_")) and (item is not None or depth == 3)
+    }
 
 
-def _config(settings: dict[str, Json]) -> Config:
+def _check(config: Config) -> None:
+    settings = config.chain
     if asked := [key for key in _UNIMPLEMENTED if settings.get(key, False) is not False]:
         raise ValueError(f"{asked[0]} is not implemented; remove it, or set it to null")
-    if "chainId" not in settings:
+    if config.chain_id is None:
         raise ValueError("chainId is missing")
-    if not isinstance(settings.get("daoForkSupport", False), bool):
-        raise ValueError("daoForkSupport must be true or false")
     starts = chain_config.read_starts(settings)
     if not starts:
         raise ValueError("the config starts no fork, as `homesteadBlock: 0` would")
@@ -85,8 +90,6 @@ def _config(settings: dict[str, Json]) -> Config:
     stablenet = [key for key in (*_STABLENET_SECTIONS, *STABLENET) if key in settings]
     if stablenet and "anzeon" not in settings:
         raise ValueError(f"{stablenet[0]} is set, but anzeon, which it needs, is not")
-    chain_id = read_number("chainId", settings.pop("chainId"))
-    return Config(chain_id, _blob_schedule(settings.pop("blobSchedule", {})), chain=settings)
 
 
 def _check_order(starts: Mapping[str, int]) -> None:
@@ -108,17 +111,3 @@ def _check_order(starts: Mapping[str, int]) -> None:
                 raise ValueError(
                     f"{later} ({starts[later]}) comes before {earlier} ({starts[earlier]})"
                 )
-
-
-def _blob_schedule(value: object) -> dict[str, BlobSchedule]:
-    schedule = {}
-    for fork, entry in _members("blobSchedule", value, _BLOB_FORKS).items():
-        path = f"blobSchedule.{fork}"
-        numbers = _members(path, entry, _BLOB_KEYS)
-        if missing := [key for key in _BLOB_KEYS if key not in numbers]:
-            raise ValueError(f"{path}.{missing[0]} is missing")
-        schedule[fork] = BlobSchedule(*(read_number(f"{path}.{k}", numbers[k]) for k in _BLOB_KEYS))
-    for earlier, later in pairwise(_BLOB_FORKS):  # As in geth, an entry lasts until the next.
-        if earlier in schedule:
-            schedule.setdefault(later, schedule[earlier])
-    return schedule

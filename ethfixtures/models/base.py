@@ -23,7 +23,7 @@ class Origin(NamedTuple):
 class BaseFixture(Value):
     format: ClassVar[str]
 
-    name: Annotated[str, ATTACHED]
+    name: Annotated[str, ATTACHED] = ""
     """The test's key; its position in a file that is a list; empty for a whole file."""
     path: Annotated[str, ATTACHED] = ""
     unchecked: Annotated[tuple[str, ...], ATTACHED] = field(default=(), kw_only=True)
@@ -39,6 +39,7 @@ class Malformed(BaseFixture):
 
     format: ClassVar[str] = "malformed"
 
+    name: str
     path: str
     reason: str
 
@@ -49,5 +50,6 @@ class Unsupported(BaseFixture):
 
     format: ClassVar[str] = "unsupported"
 
+    name: str
     path: str
     reason: str

@@ -5,6 +5,7 @@ Every fault is a ValueError that says what is wrong in a user's words.
 
 import json
 import re
+import sys
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
 from typing import Any, Final, NamedTuple
@@ -13,8 +14,7 @@ import msgspec
 from msgspec import Raw
 
 from ethfixtures.models.colons import colons_in_text, colons_in_value
-from ethfixtures.models.depth import require_safe_depth
-from ethfixtures.models.findings import member_path
+from ethfixtures.models.faults import member_path
 
 TOO_DEEP: Final = "JSON nested too deeply"
 
@@ -25,7 +25,8 @@ _NOT_JSON: Final = {
     b"\x1f\x8b": "gzip data, not JSON: unpack it, or name an archive *.tar.gz",
     b"<": "HTML or XML, not JSON",
 }
-_TOKEN: Final = rb'"(?:[^"\\]++|\\.)*+"?|[\[{]+|[\]}]+|,'
+_UP_TO_BRACKET: Final = rb'(?s)(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+"?)*+(?:([\[{])|([\]}])|\Z)'
+_SAFE_DEPTH: Final = 5000
 
 
 class _Name:
@@ -49,10 +50,9 @@ class Document(NamedTuple):
 def split(content: bytes) -> Document:
     view = memoryview(content)[len(BOM_UTF8) if content.startswith(BOM_UTF8) else 0 :]
     try:
-        require_safe_depth(view)
-        parts = _split(view)
+        parts = _parts(view)
     except RecursionError:
-        return Document(Raw(view), list(_members_at_any_depth(view)), is_list=False)
+        raise ValueError(TOO_DEEP) from None
     except msgspec.ValidationError:
         raise ValueError("not a JSON object of tests") from None
     except ValueError as error:
@@ -79,31 +79,60 @@ def _explain(view: memoryview, error: ValueError) -> str:
     return f"invalid JSON: {error}"
 
 
-def _members_at_any_depth(view: memoryview) -> Iterator[tuple[str, Raw]]:
-    """Cut up an object by counting brackets, so that one bottomless test costs no other."""
-    opening = re.match(rb"\s*\{", view)
-    if opening is None:
-        raise ValueError(TOO_DEEP)
-    start, depth = opening.end(), 1
-    for token in re.compile(_TOKEN, re.DOTALL).finditer(view, start):
-        mark, length = view[token.start()], token.end() - token.start()
-        depth += length if mark in b"[{" else -length if mark in b"]}" else 0
-        if depth == 0 or (depth == 1 and mark == ord(",")):
-            member = view[start : token.end() - 1]
-            name = re.match(rb'\s*("(?:[^"\\]++|\\.)*+")\s*:', member)
-            if name is None:
-                break
-            yield _decode(name[1]), Raw(member[name.end() :])
-            start = token.end()
-            if depth == 0 and not re.search(rb"\S", view[start:]):
-                return
-        if depth <= 0:
-            break
-    raise ValueError(TOO_DEEP)
+def _parts(view: memoryview) -> Any:
+    try:
+        _require_safe_depth(view)
+        return _split(view)
+    except RecursionError:
+        pass
+    # One bottomless test must cost no other, so the decoder gets each as `[start,end]`.
+    outline, start = bytearray(), 0
+    for end, opens, depth in _brackets(view):
+        if opens and depth == 2:
+            outline += view[start : end - 1]
+            start = end - 1
+        elif not opens and depth == 1:
+            outline += b"[%d,%d]" % (start, end)
+            start = end
+    _require_safe_depth(memoryview(outline := outline + view[start:]))
+    parts: Any = _split(outline)
+    for key, part in parts.items() if isinstance(parts, dict) else enumerate(parts):
+        if isinstance(span := _decode(part), list):
+            parts[key] = Raw(view[span[0] : span[1]])
+    return parts
+
+
+def _brackets(text: memoryview) -> Iterator[tuple[int, bool, int]]:
+    """For each bracket outside strings: where it ends, whether it opens, and the depth after it."""
+    depth = 0
+    for found in re.finditer(_UP_TO_BRACKET, text):
+        if found.lastindex:
+            depth += 1 if found[1] else -1
+            yield found.end(), bool(found[1]), depth
+
+
+def _require_safe_depth(text: memoryview) -> None:
+    """Decoders recurse, and in Python 3.11 only the recursion limit guards the C stack.
+
+    Importing py-ecc or py-evm raises that limit far past what the stack holds.
+    """
+    is_unguarded = sys.getrecursionlimit() > _SAFE_DEPTH
+    if is_unguarded and any(depth > _SAFE_DEPTH for _, _, depth in _brackets(text)):
+        raise RecursionError
+
+
+def read_whole(content: bytes) -> Any:
+    """A file that is one value, such as a chain config."""
+    try:
+        whole = split(content).whole
+        refuse_repeated_keys(whole, value := decode(whole))
+    except RecursionError:
+        raise ValueError(TOO_DEEP) from None
+    return value
 
 
 def decode(part: Raw) -> Any:
-    require_safe_depth(memoryview(part))
+    _require_safe_depth(memoryview(part))
     try:
         return _decode(part)
     except ValueError as error:

@@ -11,12 +11,12 @@ from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedHeader, DecodedWithdrawal
 from ethfixtures.models.layout import (
     ATTACHED,
-    POSITIONAL,
     Decimal,
     ExceptionName,
     Info,
     Key,
     Number,
+    Row,
     RpcQuantity,
     Word,
 )
@@ -60,7 +60,7 @@ class ExecutionPayload(Value):
 
 
 @frozen
-class PayloadParameters(Value):
+class PayloadParameters(Value, Row):
     """The arguments of `engine_newPayload`."""
 
     payload: ExecutionPayload
@@ -71,7 +71,7 @@ class PayloadParameters(Value):
 
 @frozen(kw_only=True)
 class NewPayload(Value):
-    params: Annotated[PayloadParameters, POSITIONAL]
+    params: PayloadParameters
     version: Annotated[Decimal, Key("newPayloadVersion")]
     forkchoice_version: Annotated[Decimal, Key("forkchoiceUpdatedVersion")]
     validation_error: ExceptionName = None

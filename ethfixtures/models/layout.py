@@ -1,13 +1,15 @@
-"""Annotations that tie a model's fields to JSON. `shapes` turns them into converters.
+"""Annotations that tie a model's fields to JSON. `converter` turns them into hooks.
 
 Without one, a field's key is its name in camel case, and its spelling follows from its type.
 """
 
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, Final
+from typing import Annotated, Any, Final, TypeVar, get_args, get_origin
 
 from ethfixtures.models import scalars
 from ethfixtures.models.primitives import Address, Json
+
+Mark = TypeVar("Mark")
 
 
 class Key:
@@ -32,11 +34,24 @@ class Spelling:
         self.write: Final = write
 
 
+class Row:
+    """A base for a model that is written as a list of its fields. The last may be left out."""
+
+    __slots__ = ()
+
+
+def marks(annotation: object) -> tuple[object, ...]:
+    return get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+
+
+def mark_of(kind: type[Mark], annotation: object) -> Mark | None:
+    return next((mark for mark in marks(annotation) if isinstance(mark, kind)), None)
+
+
 ATTACHED: Final = "supplied by the loader, and not in the JSON"
 QUIET: Final = "left out when it has its default"
 REPEATED: Final = "often the same as in the test before, and then not read again"
 EXPLICIT: Final = "written even when it is None"
-POSITIONAL: Final = "a record written as a list of its fields"
 ONE_OR_MANY: Final = "a list whose only item may stand alone"
 
 Word = Annotated[int, Spelling(scalars.word, scalars.padded_hex)]

@@ -73,11 +73,18 @@ def _read_test(name: str, path: str, origin: Origin, kind: Kind | None = None) -
         if kind is None or kind.reason:
             return Unsupported(name, path, kind.reason if kind else _UNKNOWN, origin=origin)
         document.refuse_repeated_keys(origin.text, test)
-        return structure(model_of(kind), test, name, path, origin)
+        fixture, unknown = structure(model_of(kind), test)
     except RecursionError:
         return Malformed(name, path, document.TOO_DEEP, origin=origin)
     except ValueError as error:
         return Malformed(name, path, str(error), origin=origin)
+    # Nobody has seen the model yet, and `evolve` would build it a second time.
+    attach = object.__setattr__
+    attach(fixture, "name", name)
+    attach(fixture, "path", path)
+    attach(fixture, "origin", origin)
+    attach(fixture, "unchecked", tuple(unknown))
+    return fixture
 
 
 def _what_else(parts: list[Raw]) -> str | None:

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from reprlib import repr as abbreviated
 from typing import Any, Final
 
+from ethfixtures.models.primitives import as_address, as_hash32, as_hex
+
 Reader = Callable[[Any, Any], Any]
 
 OVERSIZED: Final = "0x:bigint "
@@ -83,6 +85,10 @@ def signed(value: object, _: object = None) -> int:
 
 
 def data(value: object, _: object = None) -> bytes:
+    return as_hex(_unhexed(value))
+
+
+def _unhexed(value: object) -> bytes:
     if isinstance(value, str):
         digits = value[len(OVERSIZED) :] if value.startswith(OVERSIZED) else value
         if digits.startswith(("0x", "0X")):
@@ -95,14 +101,14 @@ def data(value: object, _: object = None) -> bytes:
 
 
 def _sized(value: object, size: int, kind: str) -> bytes:
-    found = data(value)
+    found = _unhexed(value)
     if len(found) != size:
         raise ValueError(f"expected {kind} of {size} bytes, found {len(found)} bytes")
     return found
 
 
 def hash32(value: object, _: object = None) -> bytes:
-    return _sized(value, 32, "a hash")
+    return as_hash32(_sized(value, 32, "a hash"))
 
 
 def address(value: object, _: object = None) -> bytes:
@@ -112,7 +118,7 @@ def address(value: object, _: object = None) -> bytes:
     if found is None:
         if len(_addresses) >= _MEMO_ENTRIES:
             _addresses.clear()
-        found = _addresses[value] = _sized(value, 20, "an address")
+        found = _addresses[value] = as_address(_sized(value, 20, "an address"))
     return found
 
 
@@ -153,8 +159,15 @@ def items(value: object, _: object = None) -> list[Any]:
     raise unexpected("a list", value)
 
 
-def unchanged(value: object, _: object = None) -> object:
-    return value
+def distinct(found: dict[Any, Any], written: dict[str, Any], read_key: Reader) -> dict[Any, Any]:
+    """What was found in an object, unless two of its keys were read as one."""
+    if len(found) != len(written):
+        spellings: dict[object, str] = {}
+        for key in written:
+            first = spellings.setdefault(read_key(key, None), key)
+            if first != key:
+                raise ValueError(f"{key!r:.80} is the same key as {first!r:.80}")
+    return found
 
 
 def padded_hex(number: int) -> str:

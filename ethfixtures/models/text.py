@@ -1,20 +1,25 @@
 """`loads` and `dumps`: between JSON text and fixtures, without loss."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Final
 
+import attrs
 import msgspec
 
 from ethfixtures.models import document
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
-from ethfixtures.models.converter import unstructure
+from ethfixtures.models.converter import make_converter, structure, unstructure
+from ethfixtures.models.keys import keys_of
 from ethfixtures.models.reading import read_fixtures
 
 if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture
 
 _INDENT: Final = " " * 4
+
+converter: Final = make_converter()
+"""For users. The loader has its own, so a hook that they register changes no verdict."""
 
 
 def loads(text: str | bytes, *, path: str = "") -> tuple["Fixture", ...]:
@@ -58,5 +63,50 @@ def _body(test: "Fixture", indent: str) -> str:
     if test.origin is None:
         written = unstructure(test)
     else:
-        written = unstructure(test, document.decode(test.origin.text))
+        original = document.decode(test.origin.text)
+        written = _edited(test, structure(type(test), original)[0], original)
     return _format(written).replace("\n", "\n" + indent)
+
+
+def _edited(new: object, old: object, original: object) -> object:
+    """The JSON that `old` was read from, with only the fields in which `new` differs rewritten."""
+    model: type = type(new)
+    keys = keys_of(model)
+    members = dict(keys.members(original))
+    for field in keys.fields:
+        held, before = getattr(new, field.name), getattr(old, field.name)
+        if held == before:
+            continue
+        owned = keys.owned(field, members)
+        written: Any = {}
+        if field.key[0] == "<":
+            written = _merged(held, before, unstructure(held, field.type), owned) or {}
+        elif held is not None or not field.omits(held):
+            key, item = next(iter(owned.items()), (field.key, None))
+            written = {key: _merged(held, before, unstructure(held, field.type), item)}
+        members = {key: item for key, item in members.items() if key not in owned or key in written}
+        members |= written
+    return keys.joined(members)
+
+
+def _merged(new: Any, old: Any, fresh: Any, original: Any) -> Any:
+    """`fresh`, the JSON of `new`, with the original in each place where `old` is the same."""
+    if original is None:
+        return fresh
+    if new == old:
+        return original
+    if attrs.has(type(new)) and type(old) is type(new):
+        return _edited(new, old, original)
+    if isinstance(new, Mapping) and isinstance(old, Mapping):
+        spellings = dict(zip(old, original, strict=True))
+        written = {}
+        for key, (usual, item) in zip(new, fresh.items(), strict=True):
+            spelled = spellings.get(key, usual)
+            written[spelled] = _merged(new[key], old.get(key), item, original.get(spelled))
+        return written
+    if isinstance(new, tuple) and isinstance(old, tuple):
+        # An only item may stand without a list.
+        items, originals = ([it] if isinstance(it, dict) else list(it) for it in (fresh, original))
+        merged = list(map(_merged, new, old, items, originals)) + items[len(old) :]
+        return merged[0] if isinstance(original, dict) and len(merged) == 1 else merged
+    return fresh

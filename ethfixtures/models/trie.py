@@ -7,7 +7,7 @@ from attrs import field, frozen
 
 from ethfixtures.models import scalars
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.models.layout import POSITIONAL, QUIET, Info, Key, Number, Spelling
+from ethfixtures.models.layout import QUIET, Info, Key, Number, Row, Spelling
 from ethfixtures.models.primitives import Hash32, Json
 from ethfixtures.models.value import Value
 
@@ -32,10 +32,7 @@ def _read_write(pair: object) -> Write:
 def _read_entries(value: object, _: object) -> Entries:
     if not isinstance(value, dict):
         return tuple(map(_read_write, scalars.items(value)))
-    entries = dict(map(_read_write, value.items()))
-    if len(entries) != len(value):
-        raise ValueError("one key is written in two ways")
-    return entries
+    return scalars.distinct(dict(map(_read_write, value.items())), value, _read_string)
 
 
 def _write_entries(entries: Entries) -> Json:
@@ -66,7 +63,7 @@ class TrieTest(BaseFixture):
 
 
 @frozen
-class Neighbours(Value):
+class Neighbours(Value, Row):
     """The keys on either side of `key`; empty where there is none."""
 
     key: _String
@@ -79,7 +76,7 @@ class TrieOrderTest(BaseFixture):
     format: ClassVar[str] = "trie_order"
 
     keys: Annotated[tuple[_String, ...], Key("in")]
-    probes: Annotated[tuple[Annotated[Neighbours, POSITIONAL], ...], Key("tests")]
+    probes: Annotated[tuple[Neighbours, ...], Key("tests")]
     info: Info = field(factory=dict)
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 from typing import Final, final
 
 from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.primitives import Address
+from ethfixtures.models.primitives import Address, as_address, as_hash32, as_hex
 from ethfixtures.state.account import (
     AccountChange,
     StoredAccount,
@@ -82,7 +82,7 @@ class Database:
         for change in changes:
             path = account_path(change.address)
             leaves[path] = self._commit_account(path, change)
-        self.root = self._write(STATE_OWNER, self.root, leaves)
+        self.root = as_hash32(self._write(STATE_OWNER, self.root, leaves))
         return self.root
 
     def mark(self) -> Version:
@@ -118,10 +118,10 @@ class Database:
         for path, encoding in self._leaves(flat, STATE_OWNER, self.root).items():
             stored = decode_account(encoding)
             slots = self._leaves(flat, storage_owner(path), stored.storage_root)
-            accounts[Address(self._preimage(path))] = Account(
+            accounts[as_address(self._preimage(path))] = Account(
                 nonce=stored.nonce,
                 balance=stored.balance,
-                code=self.code(stored.code_hash),
+                code=as_hex(self.code(stored.code_hash)),
                 storage={
                     int.from_bytes(self._preimage(slot), "big"): decode_slot(value)
                     for slot, value in slots.items()

@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 from ethfixtures.evm.managers import ACCOUNT_MANAGER, COIN_MANAGER
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
+from ethfixtures.models.primitives import HexBytes
 from ethfixtures.strategies.assembly import (
     Code,
     assemble,
@@ -73,7 +74,7 @@ _INVALID: Final = b"\xfe"
 @st.composite
 def programs(draw: st.DrawFn, fork: Fork | str, *, avoid: Iterable[str] = ()) -> bytes:
     """Code for this fork. Most runs to its end; some reverts, self-destructs or halts."""
-    return draw(grammar_of(scope_of(fork, avoid)).programs)
+    return HexBytes(draw(grammar_of(scope_of(fork, avoid)).programs))
 
 
 @lru_cache(maxsize=64)

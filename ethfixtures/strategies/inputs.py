@@ -12,6 +12,7 @@ from ethfixtures.evm.managers import signatures
 from ethfixtures.evm.precompiles.bls_signatures import SIGNING_DOMAIN
 from ethfixtures.evm.precompiles.routines import run
 from ethfixtures.forks.precompiles import Precompile
+from ethfixtures.models.primitives import HexBytes
 from ethfixtures.strategies.cast import SENDER_KEY, family
 from ethfixtures.strategies.values import hashes, sized, weighted, words
 from ethfixtures.strategies.wire import damaged
@@ -116,7 +117,7 @@ _ACCEPTED: Mapping[str, st.SearchStrategy[bytes]] = {
 
 def precompile_inputs(name: str) -> st.SearchStrategy[bytes]:
     """Input for a precompile such as `modexp`: sound three times in four, and else damaged."""
-    return _sometimes_damaged(_ACCEPTED.get(family(name), st.binary(max_size=70)))
+    return _sometimes_damaged(_ACCEPTED.get(family(name), st.binary(max_size=70))).map(HexBytes)
 
 
 def manager_inputs(manager: bytes, addresses: Sequence[bytes]) -> st.SearchStrategy[bytes]:

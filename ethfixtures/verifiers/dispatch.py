@@ -6,6 +6,7 @@ from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
+from ethfixtures.models.primitives import Hash32
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers.formats import FORMATS, Check
 from ethfixtures.verifiers.options import Options
@@ -38,7 +39,7 @@ def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: 
         status=verdict.status or (Status.FAIL if mismatches else Status.PASS),
         reason=verdict.reason or (_summary(verdict) if mismatches else ""),
         mismatches=mismatches,
-        state_root=verdict.state_root,
+        state_root=verdict.state_root and Hash32(verdict.state_root),
         unchecked=fixture.unchecked,
     )
 

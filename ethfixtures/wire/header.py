@@ -4,6 +4,7 @@
 
 from typing import ClassVar, Final, final
 
+from ethfixtures.models.primitives import as_hash32
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire.decoding import DecodeError, Item, decode_item
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
@@ -84,7 +85,7 @@ class Header(Record):
     @property
     def hash(self) -> bytes:
         if not self._hash:
-            self._hash = keccak(encode_header(self))
+            self._hash = as_hash32(keccak(encode_header(self)))
         return self._hash
 
 

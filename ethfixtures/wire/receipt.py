@@ -5,7 +5,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, Final, final
 
-from ethfixtures.models.primitives import Address
+from ethfixtures.models.primitives import Address, as_address
 from ethfixtures.wire.encoding import encode_bytes, encode_integer, encode_list
 from ethfixtures.wire.hashing import EMPTY_LIST_HASH, keccak
 from ethfixtures.wire.record import Record
@@ -19,7 +19,7 @@ class Log(Record):
     FIELDS: ClassVar[tuple[str, ...]] = ("address", "topics", "data")
 
     def __init__(self, address: Address, topics: tuple[bytes, ...], data: bytes) -> None:
-        self.address: Final = address
+        self.address: Final = as_address(address)
         self.topics: Final = topics
         self.data: Final = data
 

@@ -81,10 +81,10 @@ def test_a_stablenet_config():
     ("settings", "message"),
     [
         ({"bogotaTime": 0}, "unknown forks: bogotaTime"),
-        ({"londonBlock": -1}, "londonBlock .* not a whole number"),
-        ({"londonBlock": True}, "londonBlock .* not a whole number"),
+        ({"londonBlock": -1}, "londonBlock: expected a whole number"),
+        ({"londonBlock": True}, "londonBlock: expected a whole number"),
         ({"londonBlock": 0, "clique": {}}, "Clique"),
-        ({"depositContractAddress": "0x42"}, "not an address"),
+        ({"depositContractAddress": "0x42"}, "expected an address"),
     ],
 )
 def test_a_config_that_cannot_be_followed_says_why(settings, message):

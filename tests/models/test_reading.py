@@ -72,7 +72,7 @@ def test_an_oversized_number_is_kept():
         (f'"logs": "{ROOT}", ', "", "post.Berlin[0].logs: missing"),
         ('"post"', '"pots"', "post: missing"),
         ('"hash"', '"hash": "0x00", "hash"', "post.Berlin[0].hash: given twice"),
-        ('"0x1a"', '"26": "0x01", "0x1a"', "storage.0x1a: the same key as '26'"),
+        ('"0x1a"', '"26": "0x01", "0x1a"', "storage: '0x1a' is the same key as '26'"),
         ('"balance"', '"wei": "1", "balance"', "balance is given under two names"),
         ('"0xff"', "[" * 100_000 + "]" * 100_000, "nested too deeply"),
         (GOOD, "7", "expected an object"),

@@ -11,7 +11,7 @@ from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models import document
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
-from ethfixtures.models.converter import structure_part
+from ethfixtures.models.converter import structure
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.models.genesis_file import GenesisFile
 from ethfixtures.suite.inputs.node_genesis import Genesis, build_genesis
@@ -87,11 +87,7 @@ def _read(path: str | os.PathLike[str]) -> bytes:
 
 def read_genesis(path: str | os.PathLike[str]) -> GenesisFile:
     """Unknown keys are passed over, as by the clients. The genesis hash shows if one mattered."""
-    try:
-        members = document.decode(document.split(_read(path)).whole)
-        return structure_part(GenesisFile, members, "")[0]
-    except RecursionError:
-        raise ValueError(document.TOO_DEEP) from None
+    return structure(GenesisFile, document.read_whole(_read(path)))[0]
 
 
 def _read_blocks(

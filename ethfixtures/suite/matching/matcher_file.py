@@ -4,13 +4,13 @@ import os
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import Annotated
 
-import msgspec
-from attrs import evolve
-from msgspec.structs import asdict
+from attrs import asdict, evolve, frozen
 
 from ethfixtures.models.config import Config
-from ethfixtures.models.converter import structure_part
+from ethfixtures.models.converter import structure_strictly
+from ethfixtures.models.layout import Key, Number
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verifiers.options import Options
@@ -18,32 +18,37 @@ from ethfixtures.verifiers.options import Options
 VERSION = 1
 
 
-class _Only(msgspec.Struct, forbid_unknown_fields=True):
+@frozen
+class _Only:
     pattern: str
 
 
-class _Entry(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
+@frozen(kw_only=True)
+class _Entry:
     pattern: str = ""
     file: str = ""
     reason: str = ""
 
 
-class _Failure(_Entry, kw_only=True):
+@frozen(kw_only=True)
+class _Failure(_Entry):
     claim: str
     expected: str | None = None
     found: str | None = None
 
 
-class _Configured(_Entry, kw_only=True):
-    config: dict[str, object]
+@frozen(kw_only=True)
+class _Configured(_Entry):
+    config: Config
 
 
-class _Document(msgspec.Struct, forbid_unknown_fields=True):
-    version: int
+@frozen
+class _Document:
+    version: Number
     defaults: bool = True
-    skip_load: tuple[_Entry, ...] = ()
+    skip_load: Annotated[tuple[_Entry, ...], Key("skip_load")] = ()
     slow: tuple[_Entry, ...] = ()
-    run_only: tuple[_Only, ...] = ()
+    run_only: Annotated[tuple[_Only, ...], Key("run_only")] = ()
     fails: tuple[_Failure, ...] = ()
     config: tuple[_Configured, ...] = ()
 
@@ -54,32 +59,19 @@ def load_matcher(path: str | os.PathLike[str]) -> Matcher:
         table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         if table.get("version") != VERSION:
             raise ValueError(f"we read matcher files that begin with `version = {VERSION}`")
-        return _matcher(msgspec.convert(table, _Document))
-    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        return _matcher(structure_strictly(_Document, table))
+    except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
 
 
 def _matcher(document: _Document) -> Matcher:
     matcher = Matcher(defaults=document.defaults)
-    for entry in document.skip_load:
-        matcher = matcher.skip_load(entry.pattern, entry.reason, file=entry.file)
-    for entry in document.slow:
-        matcher = matcher.slow(entry.pattern, entry.reason, file=entry.file)
-    for only in document.run_only:
-        matcher = matcher.run_only(only.pattern)
-    for failure in document.fails:
-        matcher = matcher.fails(**asdict(failure))
-    for configured in document.config:
-        config = _config(configured.config)
-        matcher = matcher.config(configured.pattern, config, file=configured.file)
+    for kind in "skip_load", "slow", "run_only", "fails":
+        for entry in getattr(document, kind):
+            matcher = getattr(matcher, kind)(**asdict(entry))
+    for each in document.config:
+        matcher = matcher.config(each.pattern, each.config, file=each.file)
     return matcher
-
-
-def _config(table: dict[str, object]) -> Config:
-    config, unknown = structure_part(Config, msgspec.to_builtins(table), "config")
-    if unknown:
-        raise ValueError(f"unknown key {unknown[0]}")
-    return config
 
 
 @cache

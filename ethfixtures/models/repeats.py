@@ -1,7 +1,4 @@
-"""Readers of lists, objects and allocations, where most of a fixture's bytes are.
-
-Their `read` methods are cattrs hooks. They stop at the first fault and do not say where it is.
-"""
+"""Hooks that read once what the tests of a file repeat. They do not say where a fault is."""
 
 # Compiled by mypyc.
 
@@ -13,15 +10,6 @@ from ethfixtures.models.scalars import Reader
 
 _MEMO_BYTES: Final = 1 << 22
 _ENTRY_BYTES: Final = 512
-
-
-@final
-class OptionalReader:
-    def __init__(self, present: Reader) -> None:
-        self.present: Final = present
-
-    def read(self, value: object, _: object = None) -> Any:
-        return None if value is None else self.present(value, None)
 
 
 @final
@@ -42,30 +30,6 @@ class RepeatReader:
 
 
 @final
-class ListReader:
-    def __init__(self, item: Reader) -> None:
-        self.item: Final = item
-
-    def read(self, value: object, _: object = None) -> tuple[Any, ...]:
-        read_item = self.item
-        return tuple([read_item(item, None) for item in scalars.items(value)])
-
-
-@final
-class MappingReader:
-    def __init__(self, key: Reader, item: Reader) -> None:
-        self.key: Final = key
-        self.item: Final = item
-
-    def read(self, value: object, _: object = None) -> dict[Any, Any]:
-        written = scalars.members(value)
-        read_key, read_item = self.key, self.item
-        found = {read_key(key, None): read_item(item, None) for key, item in written.items()}
-        _require_distinct(len(found), len(written))
-        return found
-
-
-@final
 class AllocationReader:
     """Reads accounts of the usual four fields directly, and any other by `general`.
 
@@ -80,8 +44,7 @@ class AllocationReader:
     def read(self, value: object, _: object = None) -> dict[bytes, Account]:
         written = scalars.members(value)
         found = {scalars.address(key): self._account(item) for key, item in written.items()}
-        _require_distinct(len(found), len(written))
-        return found
+        return scalars.distinct(found, written, scalars.address)
 
     def _account(self, value: object) -> Account:
         fields = scalars.members(value)
@@ -100,7 +63,7 @@ class AllocationReader:
             if len(storage) == 0:
                 return plain
             slots = {scalars.word(slot): scalars.word(held) for slot, held in storage.items()}
-            _require_distinct(len(slots), len(storage))
+            slots = scalars.distinct(slots, storage, scalars.word)
             return Account(plain.nonce, plain.balance, plain.code, slots)
         account: Account = self.general(fields, None)
         return account
@@ -116,8 +79,3 @@ class AllocationReader:
                 self.seen.clear()
                 self.seen_bytes = 0
         return account
-
-
-def _require_distinct(read: int, written: int) -> None:
-    if read != written:
-        raise ValueError("one key is written in two ways")
