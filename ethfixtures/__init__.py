@@ -37,6 +37,7 @@ _HOMES = {
     "suite.matching.matcher_file": ["load_matcher"],
     "suite.matching.selection": ["Selection"],
     "suite.run": ["run"],
+    "verifiers.access_lists": ["block_access_lists"],
     "verifiers.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verifiers.explaining": ["explain"],
     "verifiers.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
@@ -82,6 +83,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.suite.matching.matcher_file import load_matcher as load_matcher
     from ethfixtures.suite.matching.selection import Selection as Selection
     from ethfixtures.suite.run import run as run
+    from ethfixtures.verifiers.access_lists import block_access_lists as block_access_lists
     from ethfixtures.verifiers.api import check_error as check_error
     from ethfixtures.verifiers.api import execute_state as execute_state
     from ethfixtures.verifiers.api import verify as verify

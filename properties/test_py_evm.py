@@ -24,7 +24,7 @@ from properties.support import ETHEREUM, assert_passes, on_any, times
 pytestmark = pytest.mark.filterwarnings("ignore:SELFDESTRUCT opcode")
 
 PY_EVM = engine_named("py-evm")
-FORKS = [name for name in ETHEREUM if name != "Osaka"]
+FORKS = [name for name in ETHEREUM if name not in ("Osaka", "Amsterdam")]
 AVOID = (
     "bare_storage",  # It lacks EIP-7610.
     "modexp",  # It takes an empty base to the power of zero for zero.

@@ -4,7 +4,7 @@
 
 from collections.abc import Sequence
 
-from ethfixtures.chain.faults import Fault, fault, wrong
+from ethfixtures.chain.faults import Fault, fault, invalid_transaction, wrong
 from ethfixtures.chain.validity import identify_sender
 from ethfixtures.forks.fork import GAS_PER_BLOB, Fork
 from ethfixtures.models.rejections import Rejection
@@ -61,7 +61,7 @@ def identify_senders(
     for transaction in block.transactions:
         sender, reasons = identify_sender(transaction, fork, chain_id)
         if reasons:
-            faults.append(Fault(reasons, "is invalid", len(senders)))
+            faults.append(invalid_transaction(len(senders), reasons))
         senders.append(sender)
     return tuple(senders), faults
 

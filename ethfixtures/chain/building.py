@@ -19,6 +19,7 @@ from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.state.database import Database
 from ethfixtures.state.journal import State
 from ethfixtures.state.trie import ordered_root
+from ethfixtures.wire.access_list import access_list_hash
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 
@@ -55,7 +56,8 @@ def build_block(draft: Block, parent: Link, database: Database, settings: ChainS
         withdrawals=(draft.withdrawals or ()) if fork.has_withdrawals else None,
     )
     senders, _ = identify_senders(block, fork, schedule.chain_id)
-    state, consensus = State(database.branch()), consensus_engine(fork, settings)
+    state = State(database.branch(), fork.has_block_access_list)
+    consensus = consensus_engine(fork, settings)
     outcome = execute_block(state, block, senders, parent, fork, schedule, consensus, None)
     header = block.header.replace(
         uncles_hash=uncles_hash(block.uncles),
@@ -68,6 +70,8 @@ def build_block(draft: Block, parent: Link, database: Database, settings: ChainS
         blob_gas_used=blob_gas_used(block) if fork.blobs else None,
         requests_hash=requests_hash(outcome.requests) if fork.has_requests else None,
     )
+    if outcome.access_list is not None:
+        header = header.replace(block_access_list_hash=access_list_hash(outcome.access_list))
     return block.replace(header=header)
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ethfixtures.chain.validity import Breaches, told
 from ethfixtures.models.rejections import Rejection
 
 
@@ -20,6 +21,13 @@ class Fault(NamedTuple):
 
 def fault(detail: str, *reasons: Rejection) -> Fault:
     return Fault(frozenset(reasons), detail)
+
+
+def invalid_transaction(index: int, faults: Breaches) -> Fault:
+    reasons = frozenset(faults)
+    if Rejection.GAS_ALLOWANCE_EXCEEDED in reasons:  # Fixtures also blame the block for it.
+        reasons |= {Rejection.GAS_USED_OVERFLOW}
+    return Fault(reasons, f"is invalid: {told(faults)}", index)
 
 
 def wrong(field: str, stated: object, due: object, *reasons: Rejection) -> Fault:

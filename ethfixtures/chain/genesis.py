@@ -63,5 +63,7 @@ def genesis_block(inputs: Header, state_root: bytes, fork: Fork) -> Block:
         excess_blob_gas=(inputs.excess_blob_gas or 0) if has_blobs else None,
         parent_beacon_block_root=beacon_root if fork.has_beacon_root else None,
         requests_hash=_NO_REQUESTS if fork.has_requests else None,
+        block_access_list_hash=EMPTY_LIST_HASH if fork.has_block_access_list else None,
+        slot_number=(inputs.slot_number or 0) if fork.has_slot_number else None,
     )
     return Block(header=header, withdrawals=() if fork.has_withdrawals else None)

@@ -9,12 +9,13 @@ from ethfixtures.chain.faults import Fault, fault, wrong
 from ethfixtures.chain.fees import ELASTICITY, next_excess_blob_gas
 from ethfixtures.forks.fork import GAS_PER_BLOB, Fork
 from ethfixtures.models.rejections import Rejection
-from ethfixtures.wire.header import Header
+from ethfixtures.wire.header import ACCESS_LIST_FORMAT, Header
 
 _MIN_GAS_LIMIT: Final = 5000
 _MAX_GAS_LIMIT: Final = 2**63 - 1
 _GAS_LIMIT_DIVISOR: Final = 1024
 _MAX_EXTRA_DATA: Final = 32
+_LAST_FIELDS: Final = ("blockAccessListHash", "slotNumber")
 
 
 def misplaced_fields(header: Header, fork: Fork) -> list[tuple[str, bool]]:
@@ -27,6 +28,8 @@ def misplaced_fields(header: Header, fork: Fork) -> list[tuple[str, bool]]:
         ("excessBlobGas", has_blobs, header.excess_blob_gas),
         ("parentBeaconBlockRoot", fork.has_beacon_root, header.parent_beacon_block_root),
         ("requestsHash", fork.has_requests, header.requests_hash),
+        ("blockAccessListHash", fork.has_block_access_list, header.block_access_list_hash),
+        ("slotNumber", fork.has_slot_number, header.slot_number),
     ]
     return [(name, wanted) for name, wanted, value in fields if wanted == (value is None)]
 
@@ -35,7 +38,7 @@ def format_faults(header: Header, fork: Fork) -> list[Fault]:
     return [
         fault(
             f"{fork.name} {'needs' if wanted else 'has no'} {name}",
-            Rejection.INCORRECT_BLOCK_FORMAT,
+            *(ACCESS_LIST_FORMAT if name in _LAST_FIELDS else (Rejection.INCORRECT_BLOCK_FORMAT,)),
         )
         for name, wanted in misplaced_fields(header, fork)
     ]

@@ -1,16 +1,19 @@
 """The Engine API's `newPayload`: which calls are well formed, and the block that one carries."""
 
 from ethfixtures.chain.body import withdrawals_root
-from ethfixtures.chain.faults import Fault, fault, wrong
+from ethfixtures.chain.faults import Fault, fault, invalid_transaction, wrong
 from ethfixtures.chain.system import requests_hash
-from ethfixtures.chain.validity import stateless_faults
+from ethfixtures.chain.validity import lone_faults
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.engine import PayloadParameters
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.trie import ordered_root
+from ethfixtures.wire.access_list import decode_access_list
 from ethfixtures.wire.block import Block, Withdrawal
 from ethfixtures.wire.decoding import DecodeError
+from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import Header
+from ethfixtures.wire.signing import recover_sender
 from ethfixtures.wire.transaction import Transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
 
@@ -18,14 +21,18 @@ METHOD_NOT_FOUND = -32601
 INVALID_PARAMS = -32602
 UNSUPPORTED_FORK = -38005
 
-_LATEST_VERSION = 4
+_LATEST_VERSION = 5
 
 
 def new_payload_version(fork: Fork) -> int:
+    if fork.has_block_access_list:
+        return 5
     return 4 if fork.has_requests else forkchoice_version(fork)
 
 
 def forkchoice_version(fork: Fork) -> int:
+    if fork.has_block_access_list:
+        return 4
     return 3 if fork.has_beacon_root else 2 if fork.has_withdrawals else 1
 
 
@@ -47,6 +54,8 @@ def call_error(params: PayloadParameters, version: int, fork: Fork) -> tuple[int
         ("expectedBlobVersionedHashes", params.blob_hashes, version >= 3),
         ("parentBeaconBlockRoot", params.parent_beacon_root, version >= 3),
         ("executionRequests", params.requests, version >= 4),
+        ("blockAccessList", payload.block_access_list, version >= 5),
+        ("slotNumber", payload.slot_number, version >= 5),
     )
     for name, value, wanted in expectations:
         if wanted == (value is None):
@@ -67,7 +76,7 @@ def call_error(params: PayloadParameters, version: int, fork: Fork) -> tuple[int
 def payload_block(params: PayloadParameters) -> Block:
     """The block, with its transactions left encoded: they need not be valid."""
     payload = params.payload
-    withdrawals = None
+    withdrawals, listed = None, payload.block_access_list
     if payload.withdrawals is not None:
         withdrawals = tuple(
             Withdrawal(each.index, each.validator_index, each.address, each.amount)
@@ -92,6 +101,8 @@ def payload_block(params: PayloadParameters) -> Block:
         excess_blob_gas=payload.excess_blob_gas,
         parent_beacon_block_root=params.parent_beacon_root,
         requests_hash=None if params.requests is None else requests_hash(params.requests),
+        block_access_list_hash=None if listed is None else keccak(listed),
+        slot_number=payload.slot_number,
     )
     return Block(header=header, withdrawals=withdrawals, raw_transactions=payload.transactions)
 
@@ -103,6 +114,11 @@ def envelope_faults(params: PayloadParameters, header: Header) -> list[Fault]:
     if not faults and blob_hashes != (params.blob_hashes or ()):
         detail = "the blob hashes of the call are not those of its transactions"
         faults.append(fault(detail, Rejection.INVALID_VERSIONED_HASHES))
+    if params.payload.block_access_list is not None:
+        try:
+            decode_access_list(params.payload.block_access_list)
+        except DecodeError as error:
+            faults.append(Fault(error.reasons, f"blockAccessList does not decode: {error}"))
     stated = params.payload.block_hash
     if stated != header.hash:
         faults.append(wrong("blockHash", stated, header.hash, Rejection.INVALID_BLOCK_HASH))
@@ -113,8 +129,8 @@ def transaction_faults(params: PayloadParameters, fork: Fork) -> list[Fault]:
     """What is wrong with the transactions whatever the state, for a block that is never run."""
     faults = []
     for index, each in enumerate(_decode(params.payload.transactions)[0]):
-        if reasons := stateless_faults(each, fork, each.max_priority_fee_per_gas):
-            faults.append(Fault(frozenset(reasons), "is invalid", index))
+        if reasons := lone_faults(each, recover_sender(each), fork):
+            faults.append(invalid_transaction(index, reasons))
     return faults
 
 

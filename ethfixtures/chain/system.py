@@ -11,6 +11,7 @@ from ethfixtures.chain.transaction import system_call
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.state.footprint import Footprint
 from ethfixtures.state.journal import State
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import Header
@@ -21,27 +22,34 @@ HISTORY: Final = bytes.fromhex("0000f90827f1c53a10cb7a02335b175320002935")  # EI
 WITHDRAWAL_QUEUE: Final = bytes.fromhex("00000961ef480eb55e80d19ad83579a64c007002")  # EIP-7002
 CONSOLIDATION_QUEUE: Final = bytes.fromhex("0000bbddc7ce488642fb579f8b00f3a590007251")  # EIP-7251
 
-_QUEUES: Final = [(b"\x01", WITHDRAWAL_QUEUE), (b"\x02", CONSOLIDATION_QUEUE)]
-# Where fixtures filled before Prague was final have the queues. It only explains a rejection.
-_DRAFT_ADDRESSES: Final = {
-    WITHDRAWAL_QUEUE: bytes.fromhex("0c15f14308530b7cdb8460094bbb9cc28b9aaaaa"),
-    CONSOLIDATION_QUEUE: bytes.fromhex("00431f263ce400f4455c2dcf564e53007ca4bbbb"),
-}
+BUILDER_DEPOSIT_QUEUE: Final = bytes.fromhex("0000bff46984e3725691fa540a8c7589300d8282")  # EIP-8282
+BUILDER_EXIT_QUEUE: Final = bytes.fromhex("000064d678505ad48f8ccb093bc65613800e8282")
+
 _DEPOSIT_EVENT: Final = keccak(b"DepositEvent(bytes,bytes,bytes,bytes,bytes)")
 _DEPOSIT_EVENT_SIZE: Final = 576
 # The offset and size of the public key, credentials, amount, signature and index (EIP-6110).
 _DEPOSIT_FIELDS: Final = [(160, 48), (256, 32), (320, 8), (384, 96), (512, 8)]
 
 
+def queues(fork: Fork) -> list[bytes]:
+    """The contracts that give a block its requests, in the order of their types from 1."""
+    older = [WITHDRAWAL_QUEUE, CONSOLIDATION_QUEUE] if fork.has_requests else []
+    is_newer = fork.has_requests and fork.has_builder_requests
+    return [*older, BUILDER_DEPOSIT_QUEUE, BUILDER_EXIT_QUEUE] if is_newer else older
+
+
 def call_opening_contracts(
     state: State, header: Header, environment: BlockEnvironment, fork: Fork
-) -> None:
+) -> list[Footprint]:
     """The calls before the first transaction. Neither makes a block invalid by failing."""
-    beacon_root = header.parent_beacon_block_root
-    if fork.has_beacon_root and beacon_root is not None:
-        system_call(state, BEACON_ROOTS, beacon_root, environment, fork)
+    footprints: list[Footprint] = []
+    root = header.parent_beacon_block_root
+    if fork.has_beacon_root and root is not None:
+        footprints.append(system_call(state, BEACON_ROOTS, root, environment, fork).footprint)
     if fork.stores_block_hashes:
-        system_call(state, HISTORY, header.parent_hash, environment, fork)
+        parent = header.parent_hash
+        footprints.append(system_call(state, HISTORY, parent, environment, fork).footprint)
+    return footprints
 
 
 def gather_requests(
@@ -50,32 +58,28 @@ def gather_requests(
     deposit_contract: bytes,
     environment: BlockEnvironment,
     fork: Fork,
-) -> tuple[list[bytes], list[Fault]]:
+) -> tuple[list[bytes], list[Footprint], list[Fault]]:
     """The block's requests, each behind its type byte, and what went wrong in getting them."""
     deposits, faults = _deposits(receipts, deposit_contract)
     requests = [b"\x00" + deposits] if deposits else []
-    for kind, address in _QUEUES:
-        if not state.code(state.account(address)):
-            faults.append(_absence(state, address))
+    footprints: list[Footprint] = []
+    for index, address in enumerate(queues(fork)):
+        if not state.account(address).has_code():
+            detail = f"the system contract 0x{address.hex()} has no code"
+            faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY))
             continue
         outcome = system_call(state, address, b"", environment, fork)
+        footprints.append(outcome.footprint)
         if not outcome.succeeded:
             detail = f"the system contract 0x{address.hex()} failed: {outcome.error}"
             faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_CALL_FAILED))
         elif outcome.output:
-            requests.append(kind + outcome.output)
-    return requests, faults
+            requests.append(bytes([index + 1]) + outcome.output)
+    return requests, footprints, faults
 
 
 def requests_hash(requests: Sequence[bytes]) -> bytes:
     return sha256(b"".join([sha256(each).digest() for each in requests])).digest()
-
-
-def _absence(state: State, address: bytes) -> Fault:
-    detail = f"the system contract 0x{address.hex()} has no code"
-    if state.code(state.account(_DRAFT_ADDRESSES[address])):
-        detail += ", but its address in a draft of Prague has"
-    return fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY)
 
 
 def _deposits(receipts: list[Receipt], contract: bytes) -> tuple[bytes, list[Fault]]:

@@ -19,6 +19,7 @@ from ethfixtures.chain.link import Link
 from ethfixtures.chain.probe import tracer_despite
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
+from ethfixtures.models.access_list import BlockAccessList
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.database import Database
 from ethfixtures.state.journal import State
@@ -35,6 +36,7 @@ class Insertion:
         self.senders: Final = senders
         self.faults: Final = faults
         self.receipts: list[Receipt] | None = None  # Only where every transaction ran.
+        self.access_list: BlockAccessList | None = None
 
 
 @final
@@ -74,7 +76,7 @@ class BlockTree:
     ) -> None:
         header, faults = block.header, insertion.faults
         consensus = consensus_engine(fork, self._settings)
-        state = State(self.state_of(parent))
+        state = State(self.state_of(parent), fork.has_block_access_list)
         faults += succession_faults(header, parent.header, fork, consensus)
         faults += consensus.faults(block, parent, fork, state, self.links)
         if faults and any(wanted for _, wanted in misplaced_fields(header, fork)):
@@ -89,8 +91,9 @@ class BlockTree:
         faults += outcome.faults
         if len(outcome.receipts) == len(block.transactions):
             insertion.receipts = outcome.receipts
+            insertion.access_list = outcome.access_list
         if outcome.state_root is not None:
-            faults += outcome_faults(header, outcome)
+            faults += outcome_faults(header, outcome, fork)
         if not faults:
             version = self._database.mark()
             self._accept(Link(consensus.block_hash(header), header, block.uncles, parent, version))

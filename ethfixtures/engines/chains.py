@@ -5,6 +5,7 @@ from typing import Protocol
 from attrs import frozen
 
 from ethfixtures.evm.tracing import Tracer
+from ethfixtures.models.access_list import BlockAccessList
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire.block import Block
@@ -33,6 +34,7 @@ class Import:
     error: str = ""
     transaction: int | None = None  # The index of the first transaction at fault.
     receipts: tuple[Receipt, ...] | None = None  # Without them, only their root is checked.
+    access_list: BlockAccessList | None = None  # As execution made it. Else its hash is checked.
     # What the engine read from the RLP. The verifier works out whichever is left out.
     block: Block | None = None
     senders: tuple[bytes | None, ...] | None = None

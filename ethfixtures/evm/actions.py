@@ -35,13 +35,14 @@ SAR: Final = 27
 CLZ: Final = 28
 MLOAD: Final = 29
 MSTORE: Final = 30
+EXCHANGE: Final = 31
 
 # These are resolved when the code is decoded.
-IMMEDIATE: Final = 31
-PC: Final = 32
-NOTHING: Final = 33
+IMMEDIATE: Final = 32
+PC: Final = 33
+NOTHING: Final = 34
 
 # These end a block.
-JUMP: Final = 34
-JUMPI: Final = 35
-HANDLER: Final = 36
+JUMP: Final = 35
+JUMPI: Final = 36
+HANDLER: Final = 37

@@ -1,4 +1,4 @@
-"""StableNet's handling of accounts: the blacklist, authorisation, and the protocol's logs."""
+"""StableNet's handling of accounts: the blacklist, authorisation, and the managers."""
 
 # Compiled by mypyc.
 
@@ -15,7 +15,6 @@ from ethfixtures.state.live import LiveAccount
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Log
 
-_TRANSFER: Final = keccak(b"Transfer(address,address,uint256)")
 _AUTHORIZED_TRANSACTION: Final = keccak(b"AuthorizedTxExecuted()")
 
 
@@ -56,15 +55,9 @@ class AnzeonPolicy(Policy):
     def sets_own_tip(self, sender: LiveAccount) -> bool:
         return _is_authorized(sender)
 
-    def record_transfer(self, state: State, source: bytes, target: bytes, amount: int) -> None:
-        topics = (_TRANSFER, bytes(12) + source, bytes(12) + target)
-        state.logs.append(Log(Address(self.coin_adapter), topics, amount.to_bytes(32, "big")))
-
     def record_transaction(self, state: State, sender: LiveAccount) -> None:
         if _is_authorized(sender):
-            state.logs.append(
-                Log(Address(managers.ACCOUNT_MANAGER), (_AUTHORIZED_TRANSACTION,), b"")
-            )
+            state.log(Log(Address(managers.ACCOUNT_MANAGER), (_AUTHORIZED_TRANSACTION,), b""))
 
 
 def _is_authorized(account: LiveAccount) -> bool:

@@ -24,6 +24,7 @@ class BlockEnvironment:
         random: int | None = None,
         base_fee: int = 0,
         excess_blob_gas: int = 0,
+        slot_number: int = 0,
         required_tip: int | None = None,
     ) -> None:
         self.chain_id: Final = chain_id
@@ -36,6 +37,7 @@ class BlockEnvironment:
         self.random: Final = random  # EIP-4399: replaces the difficulty where there is one.
         self.base_fee: Final = base_fee
         self.excess_blob_gas: Final = excess_blob_gas
+        self.slot_number: Final = slot_number  # EIP-7843
         self.required_tip: Final = required_tip  # StableNet: the tip that the header sets.
 
     def blob_fee(self, fork: Fork) -> int:

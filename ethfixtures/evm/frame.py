@@ -6,10 +6,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final, final
 
-from ethfixtures.evm.halts import GAS_OVERFLOW, OUT_OF_GAS, HaltError, UnpricedError
+from ethfixtures.evm.halts import GAS_OVERFLOW, HaltError, UnpricedError
 from ethfixtures.evm.limits import MEMORY_LIMIT, LimitExceededError
 from ethfixtures.evm.memory import Memory
+from ethfixtures.evm.meter import GasMeter
 from ethfixtures.evm.words import padded_slice, word_count
+from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.receipt import Log
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -32,6 +35,8 @@ CREATE: Final = 4
 # Where geth's 64-bit sums give up. No gas limit can pay for this much.
 _LAST_ADDRESSABLE: Final = 2**64 - 32
 _LAST_PRICEABLE: Final = 0x1FFFFFFFE0
+
+_TRANSFER: Final = keccak(b"Transfer(address,address,uint256)")
 
 
 @final
@@ -65,6 +70,7 @@ class Machine:
         self.gas_price: Final = gas_price
         self.blob_hashes: Final = blob_hashes
         self.tracer: Final = tracer
+        self.always_warm = rules.always_warm
         self.cells: Final[list[Cell]] = []  # The frames' stacks, one above the other.
         self.bytes_held = 0
         self.last_precompile: Precompile | None = None  # Loops tend to repeat one call.
@@ -73,14 +79,21 @@ class Machine:
 
     def hold(self, size: int) -> None:
         self.bytes_held += size
-        if self.bytes_held > MEMORY_LIMIT:
+        if self.bytes_held + self.state.weight() > MEMORY_LIMIT:
             raise LimitExceededError(
-                f"the transaction needs more than {MEMORY_LIMIT >> 20} MiB of EVM memory"
+                f"the transaction needs more than {MEMORY_LIMIT >> 20} MiB of memory and state"
             )
 
     def warm(self, account: LiveAccount) -> bool:
         """EIP-2929. True if the account was cold."""
-        return self.state.warm(account) and account.address not in self.rules.always_warm
+        return self.state.warm(account) and account.address not in self.always_warm
+
+    def log_transfer(self, source: bytes, target: bytes, amount: int) -> None:
+        """The protocol's own log of a payment, where the fork has one: EIP-7708, or StableNet's."""
+        logger = self.rules.transfer_logger
+        if logger is not None and (source != target or self.rules.logs_self_transfers):
+            topics = (_TRANSFER, bytes(12) + source, bytes(12) + target)
+            self.state.log(Log(logger, topics, amount.to_bytes(32, "big")))
 
 
 @final
@@ -95,7 +108,7 @@ class Frame:
         caller: LiveAccount,
         target: LiveAccount,
         value: int,
-        gas: int,
+        gas: GasMeter,
     ) -> None:
         self.machine: Final = machine
         self.parent: Final = parent
@@ -105,8 +118,8 @@ class Frame:
         borrows_code = kind in (CALLCODE, DELEGATECALL)
         self.account: Final[LiveAccount] = parent.account if parent and borrows_code else target
         self.value: Final = value
-        self.gas = gas
-        self.initial_gas = gas
+        self.gas: Final = gas
+        self.account_charge = 0  # What the caller paid for a new account, and gets back on failure.
         self.depth: Final[int] = 1 if parent is None else parent.depth + 1
         self.static: Final[bool] = kind == STATICCALL or (parent is not None and parent.static)
 
@@ -143,12 +156,6 @@ class Frame:
         self.cells[self.top].value = value
         self.top += 1
 
-    def charge(self, gas: int) -> None:
-        """Each instruction charges all its dynamic gas at once, so a trace can show the sum."""
-        self.gas -= gas
-        if self.gas < 0:
-            raise HaltError(OUT_OF_GAS)
-
     def growth_cost(self, end: int) -> int:
         if end <= self.memory_size:
             return 0
@@ -161,7 +168,7 @@ class Frame:
     def charge_with_memory(self, end: int, gas: int) -> None:
         """Pay for memory up to `end`, and `gas` besides."""
         cost = self.growth_cost(end)
-        self.charge(cost + gas)
+        self.gas.charge(cost + gas)
         if end > self.memory_size:
             size = word_count(end) << 5
             self.machine.hold(size - self.memory_size)
@@ -177,13 +184,17 @@ class Frame:
         present = parent.memory.read(self.input_offset + start, min(size, self.input_size - start))
         return padded_slice(present, 0, size)
 
+    def set_return_data(self, data: bytes) -> None:
+        self.machine.hold(len(data) - len(self.return_data))
+        self.return_data = data
+
     def finish(self, output: bytes, error: str) -> None:
         self.output = output
         self.error = error
         self.program = None
 
     def halt(self, error: str) -> None:
-        self.gas = 0
+        self.gas.halt()
         self.finish(self.output, error)
 
 

@@ -10,7 +10,7 @@ INVALID_OPCODE: Final = "invalid opcode"
 
 
 class HaltError(Exception):
-    """The frame ends and loses its gas, before the instruction has started."""
+    """The frame ends, and loses its gas."""
 
 
 class UnpricedError(HaltError):
@@ -20,5 +20,5 @@ class UnpricedError(HaltError):
         return f"{OUT_OF_GAS}: {self.args[0]}"
 
 
-class FaultError(HaltError):
-    """The instruction was paid for, and failed while it ran."""
+def stack_underflow(height: int, needed: int) -> str:
+    return f"stack underflow ({height} <=> {needed})"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ethfixtures.evm import actions, words
 from ethfixtures.evm.frame import Cell, Frame, memory_end
-from ethfixtures.evm.halts import OUT_OF_GAS, HaltError
+from ethfixtures.evm.halts import HaltError, stack_underflow
 from ethfixtures.evm.program import Block, Program
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def run(frame: Frame, program: Program, blocks: i64) -> None:
     """Run until the frame ends or calls, or for at most this many blocks. A halt is raised."""
-    cells = frame.cells
+    cells, gas = frame.cells, frame.gas
     ceiling = frame.base + frame.machine.rules.max_stack_height
     pc = frame.pc
     block = program.block_at(pc)
@@ -27,9 +27,7 @@ def run(frame: Frame, program: Program, blocks: i64) -> None:
             raise HaltError(_stack_error(frame, block, ceiling))
         while top + block.grows > len(cells):
             cells.append(Cell())
-        frame.gas -= block.gas
-        if frame.gas < 0:
-            raise HaltError(OUT_OF_GAS)
+        gas.charge(block.gas)
 
         top = _compute(frame, block, cells, top)
 
@@ -63,7 +61,7 @@ def run(frame: Frame, program: Program, blocks: i64) -> None:
 def _stack_error(frame: Frame, block: Block, ceiling: i64) -> str:
     height = frame.top - frame.base
     if height < block.needs:
-        return f"stack underflow ({height} <=> {block.needs})"
+        return stack_underflow(int(height), int(block.needs))
     return f"stack limit reached {height} ({ceiling - frame.base - block.grows})"
 
 
@@ -151,6 +149,11 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
             result = words.byte_at(a, b)
         elif action == actions.SIGNEXTEND:
             result = words.sign_extend(a, b)
+        elif action == actions.EXCHANGE:
+            other = cells[top - operation.depth]
+            cells[top - operation.source].value = other.value
+            other.value = a
+            continue
         else:
             top -= 1
             modulus = cells[top - 1].value

@@ -1,7 +1,7 @@
 """What keeps a case with a huge gas limit from taking the machine down. Never compiled."""
 
 MEMORY_LIMIT = 2 * 2**30
-"""Bytes of memory, return data and logs that a transaction may hold. Published cases need 1 GiB."""
+"""Bytes of memory, return data, logs and uncommitted state. Published cases need 1 GiB."""
 
 
 class LimitExceededError(Exception):

@@ -58,24 +58,22 @@ def _require_balance(account: LiveAccount, amount: int) -> None:
         raise HaltError("insufficient balance for transfer")
 
 
-def _log(frame: Frame, source: bytes, target: bytes, amount: int) -> None:
-    frame.machine.rules.policy.record_transfer(frame.machine.state, source, target, amount)
-
-
 def _mint(frame: Frame, to: int, amount: int) -> None:
     target = _account(frame, to)
     if amount:
-        frame.charge(_write_gas(target))
+        frame.gas.charge(_write_gas(target))
         frame.machine.state.credit(target, amount)
-    _log(frame, _NOBODY, target.address, amount)
+    frame.machine.log_transfer(_NOBODY, target.address, amount)
 
 
 def _burn(frame: Frame, holder: int, amount: int) -> None:
     source = _account(frame, holder)
     _require_balance(source, amount)
-    frame.charge(_UPDATE_GAS)
+    frame.gas.charge(_UPDATE_GAS)
+    if not source.exists:  # Even a burn of nothing makes the account, until the transaction ends.
+        frame.machine.state.credit(source, 0)
     frame.machine.state.debit(source, amount)
-    _log(frame, source.address, _NOBODY, amount)
+    frame.machine.log_transfer(source.address, _NOBODY, amount)
 
 
 def _transfer(frame: Frame, holder: int, to: int, amount: int) -> None:
@@ -85,22 +83,25 @@ def _transfer(frame: Frame, holder: int, to: int, amount: int) -> None:
         _mint(frame, to, amount)
         return
     if amount:
-        frame.charge(_UPDATE_GAS + _write_gas(target))
+        frame.gas.charge(_UPDATE_GAS + _write_gas(target))
         frame.machine.state.debit(source, amount)
         frame.machine.state.credit(target, amount)
-    _log(frame, source.address, target.address, amount)
+    frame.machine.log_transfer(source.address, target.address, amount)
 
 
 def _set_flag(flag: int, frame: Frame, word: int) -> None:
     account = _account(frame, word)
-    frame.charge(_write_gas(account))
+    frame.gas.charge(_write_gas(account))
     frame.machine.state.set_extra(account, account.extra | flag)
 
 
 def _clear_flag(flag: int, frame: Frame, word: int) -> None:
     account = _account(frame, word)
-    frame.charge(_UPDATE_GAS)
-    frame.machine.state.set_extra(account, account.extra & ~flag)
+    frame.gas.charge(_UPDATE_GAS)
+    if account.extra & flag:
+        frame.machine.state.set_extra(account, account.extra & ~flag)
+    else:
+        frame.machine.state.credit(account, 0)  # A touch, which for 0x03 outlives a revert.
 
 
 def _read_flag(flag: int, frame: Frame, word: int) -> None:

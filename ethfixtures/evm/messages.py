@@ -5,15 +5,17 @@
 from typing import Final
 
 from ethfixtures.evm.delegation import delegate_of
-from ethfixtures.evm.frame import CALL, CREATE, DELEGATECALL, STATICCALL, Frame
+from ethfixtures.evm.frame import CALL, CREATE, DELEGATECALL, STATICCALL, Frame, Machine
 from ethfixtures.evm.halts import OUT_OF_GAS, REVERTED, HaltError
 from ethfixtures.evm.interpreter import run
 from ethfixtures.evm.limits import let_signals_in
+from ethfixtures.evm.meter import GasMeter
 from ethfixtures.evm.precompiles import routines
 from ethfixtures.evm.program import PROGRAMS, Program
 from ethfixtures.evm.stepping import report_exit, step
-from ethfixtures.evm.words import to_word
+from ethfixtures.evm.words import to_word, word_count
 from ethfixtures.forks.precompiles import Precompile
+from ethfixtures.state.live import LiveAccount
 
 MAX_NONCE: Final = 2**64 - 1  # EIP-2681
 _BLOCKS_BETWEEN_SIGNALS: Final = 4096
@@ -22,8 +24,10 @@ _CODE_UNPAID: Final = "contract creation code storage out of gas"
 
 def execute(frame: Frame) -> bool:
     """Run a transaction's frame, and all that it calls, and say whether it succeeded."""
-    tracer = frame.machine.tracer
-    _enter(frame)
+    machine = frame.machine
+    tracer = machine.tracer
+    if not frame.error:
+        _enter(frame)
     while True:
         program, child = frame.program, frame.child
         if child is not None:
@@ -32,6 +36,7 @@ def execute(frame: Frame) -> bool:
             _enter(frame)
         elif program is not None:
             let_signals_in()
+            machine.hold(0)  # The state may have grown.
             if tracer is None:
                 _run(frame, program)
             else:
@@ -56,27 +61,35 @@ def _run(frame: Frame, program: Program) -> None:
 
 def _enter(frame: Frame) -> None:
     """Leave the frame either finished or with a program to run."""
-    if refusal := _refusal(frame):
-        frame.finish(b"", refusal)  # All of its gas goes back.
-    elif frame.kind == CREATE:
+    machine, kind, parent = frame.machine, frame.kind, frame.parent
+    actor = frame.caller if parent is None else parent.account
+    reason = refusal(machine, parent, kind, actor, frame.target, frame.value)
+    if not reason and frame.value and kind == CALL:
+        reason = machine.rules.policy.refusal_to_pay(frame)
+    if reason:
+        frame.finish(b"", reason)  # All of its gas goes back.
+    elif kind == CREATE:
         _enter_creation(frame)
     else:
         _enter_call(frame)
 
 
-def _refusal(frame: Frame) -> str:
-    machine, kind, parent = frame.machine, frame.kind, frame.parent
-    policy = machine.rules.policy
-    if frame.depth - 1 > machine.fork.max_call_depth:
+def refusal(
+    machine: Machine,
+    parent: Frame | None,
+    kind: int,
+    actor: LiveAccount,
+    target: LiveAccount,
+    value: int,
+) -> str:
+    """Why a call or creation may not start. Empty if it may."""
+    if parent is not None and parent.depth > machine.fork.max_call_depth:
         return "max call depth exceeded"
-    actor = frame.caller if parent is None else parent.account
-    if refusal := policy.refusal_between(actor, actor if kind == CREATE else frame.target):
-        return refusal
-    if frame.value and kind != DELEGATECALL and frame.value > actor.balance:
+    if reason := machine.rules.policy.refusal_between(actor, actor if kind == CREATE else target):
+        return reason
+    if value and kind != DELEGATECALL and value > actor.balance:
         return "insufficient balance for transfer"
-    if kind == CREATE and actor.nonce >= MAX_NONCE:
-        return "nonce uint64 overflow"
-    return policy.refusal_to_pay(frame) if frame.value and kind == CALL else ""
+    return "nonce uint64 overflow" if kind == CREATE and actor.nonce >= MAX_NONCE else ""
 
 
 def _enter_call(frame: Frame) -> None:
@@ -101,7 +114,9 @@ def _enter_call(frame: Frame) -> None:
         code = state.code(target)
         delegate = delegate_of(code)
         if delegate is not None and machine.fork.follows_delegations:
-            code = state.code(state.account(delegate))
+            account = state.account(delegate)
+            state.note_read(account)
+            code = state.code(account)
         _load(frame, code)
 
 
@@ -111,6 +126,7 @@ def _enter_creation(frame: Frame) -> None:
     state.set_nonce(frame.caller, frame.caller.nonce + 1)
     if fork.warms_at_start:
         state.warm(account)
+    state.note_read(account)
     is_taken = account.nonce != 0 or account.has_code()
     if is_taken or (account.has_stored_slots() and fork.storage_blocks_creation):
         frame.halt("contract address collision")
@@ -128,8 +144,7 @@ def _transfer(frame: Frame) -> None:
     state.debit(source, frame.value)
     state.credit(target, frame.value)
     if frame.value:
-        policy = frame.machine.rules.policy
-        policy.record_transfer(state, source.address, target.address, frame.value)
+        frame.machine.log_transfer(source.address, target.address, frame.value)
 
 
 def _load(frame: Frame, code: bytes) -> None:
@@ -141,10 +156,11 @@ def _load(frame: Frame, code: bytes) -> None:
 
 def _run_precompile(frame: Frame, precompile: Precompile) -> None:
     data = frame.read_input(0, frame.input_size)
-    frame.gas -= routines.price(precompile, data)
-    if frame.gas < 0:
+    price = routines.price(precompile, data)
+    if price > frame.gas.left:
         frame.halt(OUT_OF_GAS)
         return
+    frame.gas.charge(price)
     machine = frame.machine
     is_repeat = precompile is machine.last_precompile and data == machine.last_input
     if not is_repeat or precompile.run is not None:  # A user's own may not be pure.
@@ -165,6 +181,7 @@ def _leave(frame: Frame) -> bool:
         _deposit_code(frame)
     if not frame.error or (frame.error == _CODE_UNPAID and not _unpaid_code_fails(frame)):
         return True
+    frame.gas.revert()
     if frame.checkpoint is not None:
         machine.state.revert(frame.checkpoint)
     return False
@@ -176,27 +193,35 @@ def _unpaid_code_fails(frame: Frame) -> bool:
 
 
 def _deposit_code(frame: Frame) -> None:
-    machine, code = frame.machine, frame.output
+    machine, code, gas = frame.machine, frame.output, frame.gas
     limit = machine.fork.max_code_size
-    cost = len(code) * machine.prices.code_deposit_byte
+    by_byte = len(code) * machine.prices.code_deposit_byte
+    cost = by_byte + word_count(len(code)) * machine.prices.code_deposit_word
+    state_cost = len(code) * machine.fork.state_gas.code_byte
     if code.startswith(b"\xef") and machine.fork.rejects_ef_code:
         frame.halt("invalid code: must not begin with 0xef")
-    elif cost > frame.gas and _unpaid_code_fails(frame):
-        frame.halt(_CODE_UNPAID)
-    elif cost > frame.gas:
-        frame.error = _CODE_UNPAID
-    elif limit is not None and len(code) > limit:
+    elif limit is not None and len(code) > limit and by_byte <= gas.left:  # In geth's order.
         frame.halt(f"max code size exceeded: code size {len(code)} limit {limit}")
+    elif cost + gas.spill_of(state_cost) > gas.left:
+        if _unpaid_code_fails(frame):
+            gas.halt()
+        frame.error = _CODE_UNPAID
     elif code:
-        frame.gas -= cost
+        gas.charge(cost)
+        gas.charge_state(state_cost)
         machine.state.set_code(frame.account, code)
 
 
+def take_back(gas: GasMeter, child: Frame, succeeded: bool) -> None:
+    """Settle with a frame that has ended."""
+    gas.take_back(child.gas)
+    if child.account_charge and not succeeded:
+        gas.return_state(child.account_charge)
+
+
 def _resume(parent: Frame, child: Frame, succeeded: bool) -> None:
-    parent.gas += child.gas
-    returned = child.output if child.kind != CREATE or child.error == REVERTED else b""
-    parent.machine.hold(len(returned) - len(parent.return_data))
-    parent.return_data = returned
+    take_back(parent.gas, child, succeeded)
+    parent.set_return_data(child.output if child.kind != CREATE or child.error == REVERTED else b"")
     if child.kind == CREATE:
         parent.push(to_word(child.account.address) if succeeded else 0)
     else:

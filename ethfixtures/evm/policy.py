@@ -36,8 +36,5 @@ class Policy:
         """Whether the sender's declared tip holds even where the block requires another."""
         return True
 
-    def record_transfer(self, state: State, source: bytes, target: bytes, amount: int) -> None:
-        pass
-
     def record_transaction(self, state: State, sender: LiveAccount) -> None:
         pass

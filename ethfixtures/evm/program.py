@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Final, final
 
 from ethfixtures.evm import actions
 from ethfixtures.evm.frame import Frame
-from ethfixtures.evm.halts import FaultError
+from ethfixtures.evm.halts import HaltError
 from ethfixtures.evm.words import padded_slice, to_word
 
 if TYPE_CHECKING:
@@ -50,7 +50,10 @@ class Operation:
 
 @final
 class Instruction:
-    """What one byte means under a fork: an operation of the loop, or else a handler."""
+    """What one byte means under a fork: an operation of the loop, or else a handler.
+
+    Where the bytes after it have a say, `with_immediate` gives the instruction for their value.
+    """
 
     def __init__(
         self, gas: int, pops: i64, pushes: i64, operation: Operation, handler: Handler | None
@@ -60,6 +63,8 @@ class Instruction:
         self.pushes: Final = pushes
         self.operation: Final = operation
         self.handler: Final = handler
+        self.immediate: i64 = 0  # How many bytes.
+        self.with_immediate: Callable[[int], Instruction] | None = None
 
 
 @final
@@ -104,7 +109,7 @@ class Program:
                     return self._decode(pc)
             elif block.is_destination:
                 return block
-        raise FaultError("invalid jump destination")
+        raise HaltError("invalid jump destination")
 
     def _is_destination(self, pc: int) -> bool:
         destinations = self._destinations
@@ -131,17 +136,18 @@ class Program:
         while True:
             length += 1
             instruction = table.instructions[code[pc] if pc < len(code) else 0]
+            size = int(instruction.immediate)
+            if instruction.with_immediate is not None:
+                instruction = instruction.with_immediate(_immediate(code, pc + 1, size))
             block.gas += instruction.gas
             block.needs = max(block.needs, instruction.pops - height)
             height += instruction.pushes - instruction.pops
             block.grows = max(block.grows, height)
             operation = instruction.operation
             action = operation.action
-            pc += 1
+            pc += 1 + size
             if action == actions.IMMEDIATE:
-                size = int(operation.depth)
-                block.operations.append(_push(_immediate(code, pc, size)))
-                pc += size
+                block.operations.append(_push(_immediate(code, pc - size, size)))
             elif action == actions.PC:
                 block.operations.append(_push(pc - 1))
             elif action == actions.JUMP and length < _JOINED_LENGTH and self._leads_on(block):

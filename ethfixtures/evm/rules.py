@@ -15,9 +15,12 @@ from ethfixtures.evm.words import to_address
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile
+from ethfixtures.models.primitives import Address
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
+
+SYSTEM_ADDRESS: Final = Address(b"\xff" * 19 + b"\xfe")
 
 
 @final
@@ -34,8 +37,15 @@ class Rules:
         self.always_warm: Final[set[bytes]] = (
             self.natives.union(self.precompiles) if fork.warms_at_start else set()
         )
+        stablenet, logger = fork.stablenet, SYSTEM_ADDRESS if fork.logs_transfers else None
+        self.transfer_logger: Final = (
+            logger if stablenet is None else Address(to_address(stablenet.coin_adapter))
+        )
+        self.logs_self_transfers: Final = stablenet is not None
         # Copied from the fork, since the loop reads a native attribute much faster.
         self.max_stack_height: Final[i64] = fork.max_stack_height
+        self.new_account_state_gas: Final = fork.state_gas.new_account
+        self.new_slot_state_gas: Final = fork.state_gas.new_slot
         self.memory_word: Final = fork.gas.memory_word
         self.memory_divisor: Final = fork.gas.memory_quadratic_divisor
 

@@ -3,9 +3,9 @@
 from attrs import evolve
 
 from ethfixtures.evm.frame import CREATE, Frame
-from ethfixtures.evm.halts import INVALID_OPCODE, FaultError, HaltError
+from ethfixtures.evm.halts import INVALID_OPCODE, OUT_OF_GAS, HaltError, stack_underflow
 from ethfixtures.evm.interpreter import run
-from ethfixtures.evm.program import Program
+from ethfixtures.evm.program import Instruction, Program
 from ethfixtures.evm.tracing import Exit, Step, Tracer, opcode_name
 
 _SELFDESTRUCT = 0xFF
@@ -13,43 +13,46 @@ _SELFDESTRUCT = 0xFF
 
 def step(frame: Frame, program: Program, tracer: Tracer) -> None:
     """The program must have been decoded with one instruction to a block."""
-    before = _observe(frame, program, frame.pc, tracer)
-    fixed_cost = program.block_at(frame.pc).gas
-    halt: HaltError | None = None
+    before, gas = _observe(frame, program, tracer), frame.gas
+    state_before = gas.state_used()
     try:
         run(frame, program, 1)
-    except HaltError as raised:
-        halt = raised
-
-    cost = max(before.gas - frame.gas, fixed_cost) % 2**64  # geth adds in 64 bits.
-    if frame.child is not None and frame.child.kind == CREATE:
-        cost -= frame.child.gas
-    # geth prints the refund after pricing, so SSTORE's step already shows its own.
-    priced = evolve(before, gas_cost=cost, refund=frame.machine.state.refund)
-    error = frame.error if halt is None else str(halt)
-    if error == INVALID_OPCODE:
-        error = f"{error}: {opcode_name(before.opcode)}"
-    if halt is None or isinstance(halt, FaultError):
-        tracer.record(priced)
-        if error:
-            after = _observe(frame, program, before.pc, tracer)
-            tracer.record(
-                evolve(after, gas=before.gas, gas_cost=cost, return_data=b"", error=error)
-            )
-        elif before.opcode == _SELFDESTRUCT:
-            tracer.record(Exit(depth=frame.depth + 1, output=b"", gas_used=0))
-    else:
-        tracer.record(evolve(priced, error=error))
-    if halt is not None:
+    except HaltError as halt:
+        error = _error(str(halt), before, frame.machine.rules.table.instructions[before.opcode])
+        tracer.record(evolve(before, refund=frame.machine.state.refund, error=error))
         frame.halt(error)
+        return
+    state_cost = gas.state_used() - state_before
+    cost = before.gas + before.reservoir - gas.left - gas.reservoir - state_cost
+    if frame.child is not None and frame.child.kind == CREATE:
+        cost -= frame.child.gas.left
+    # geth prints the refund after pricing, so SSTORE's step already shows its own.
+    refund = frame.machine.state.refund
+    tracer.record(evolve(before, gas_cost=cost, state_gas_cost=state_cost, refund=refund))
+    if before.opcode == _SELFDESTRUCT:
+        tracer.record(Exit(depth=frame.depth + 1, output=b"", gas_used=0))
 
 
-def _observe(frame: Frame, program: Program, pc: int, tracer: Tracer) -> Step:
+def _error(error: str, before: Step, instruction: Instruction) -> str:
+    """As geth has it, which looks at an immediate only once the opcode itself is paid for."""
+    if error == INVALID_OPCODE:
+        return f"{error}: {opcode_name(before.opcode)}"
+    if instruction.with_immediate is not None and error.startswith("stack underflow"):
+        if len(before.stack) < instruction.pops:
+            return stack_underflow(len(before.stack), instruction.pops)
+        if before.gas < instruction.gas:
+            return OUT_OF_GAS
+    return error
+
+
+def _observe(frame: Frame, program: Program, tracer: Tracer) -> Step:
+    pc = frame.pc
     return Step(
         pc=pc,
         opcode=program.code[pc] if pc < len(program.code) else 0,
-        gas=frame.gas,
+        gas=frame.gas.left,
         gas_cost=0,
+        reservoir=frame.gas.reservoir,
         stack=tuple(cell.value for cell in frame.cells[frame.base : frame.top]),
         memory_size=frame.memory_size,
         memory=frame.memory.read(0, frame.memory_size) if tracer.wants_memory else b"",
@@ -60,5 +63,5 @@ def _observe(frame: Frame, program: Program, pc: int, tracer: Tracer) -> Step:
 
 
 def report_exit(frame: Frame, tracer: Tracer) -> None:
-    used = frame.initial_gas - frame.gas
+    used = max(frame.gas.first_left - frame.gas.left, 0)
     tracer.record(Exit(depth=frame.depth, output=frame.output, gas_used=used, error=frame.error))

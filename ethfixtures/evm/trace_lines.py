@@ -32,9 +32,11 @@ def trace_line(event: Step | Exit, shown: TraceFormat = DEFAULT_FORMAT) -> str:
     stack = "null" if not shown.stack else f'["{words}"]' if words else "[]"
     memory = _member("memory", event.memory) if shown.memory else ""
     returned = _member("returnData", event.return_data) if shown.return_data else ""
+    state_cost = f',"stateGasCost":{event.state_gas_cost}' if event.state_gas_cost else ""
+    reservoir = f',"stateGasReservoir":"{event.reservoir:#x}"' if event.reservoir else ""
     return (
         f'{{"pc":{event.pc},"op":{event.opcode},"gas":"{event.gas:#x}",'
-        f'"gasCost":"{event.gas_cost:#x}"{memory},"memSize":{event.memory_size},'
+        f'"gasCost":"{event.gas_cost:#x}"{state_cost}{reservoir}{memory},"memSize":{event.memory_size},'
         f'"stack":{stack}{returned},"depth":{event.depth},"refund":{event.refund},'
         f'"opName":"{opcode_name(event.opcode)}"{error}}}'
     )

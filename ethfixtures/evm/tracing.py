@@ -4,25 +4,19 @@ from typing import Protocol
 
 from attrs import frozen
 
-from ethfixtures.forks.mainnet import OSAKA
+from ethfixtures.forks.opcodes import BUILT_IN
 from ethfixtures.models.value import Value
 
 # geth names a byte alike under every fork, and has names for some that no fork has taken up.
 _NAMES = {
-    0x4B: "SLOTNUM",
     **dict(enumerate(["DATALOAD", "DATALOADN", "DATASIZE", "DATACOPY"], 0xD0)),
-    **dict(
-        enumerate(
-            ["RJUMP", "RJUMPI", "RJUMPV", "CALLF", "RETF", "JUMPF", "DUPN", "SWAPN", "EXCHANGE"],
-            0xE0,
-        )
-    ),
+    **dict(enumerate(["RJUMP", "RJUMPI", "RJUMPV", "CALLF", "RETF", "JUMPF"], 0xE0)),
     0xEC: "EOFCREATE",
     0xEE: "RETURNCONTRACT",
     **dict(enumerate(["RETURNDATALOAD", "EXTCALL", "EXTDELEGATECALL"], 0xF7)),
     0xFB: "EXTSTATICCALL",
     0xFE: "INVALID",
-    **{opcode.byte: opcode.name for opcode in OSAKA.opcodes},
+    **{opcode.byte: opcode.name for opcode in BUILT_IN.values()},
 }
 
 
@@ -34,14 +28,15 @@ def opcode_name(byte: int) -> str:
 class Step(Value):
     """The machine just before one instruction.
 
-    As in geth, an instruction that cannot start (stack, gas) gives one step, with `error`. One that
-    fails while it runs gives a step without, and then one with `error` and what it left behind.
+    An instruction that halts has `error`, and as in geth no cost.
     """
 
     pc: int
     opcode: int
     gas: int
     gas_cost: int  # With memory growth, and the gas that a call forwards.
+    reservoir: int = 0  # EIP-8037: the state gas in hand, beside `gas`.
+    state_gas_cost: int = 0  # Below zero where state gas comes back.
     stack: tuple[int, ...]  # Bottom first.
     memory_size: int
     memory: bytes  # Empty unless the tracer wants it.

@@ -49,6 +49,8 @@ def _text(value: object) -> str:
 
 def _opcode(opcode: Opcode) -> str:
     own = f", pops {opcode.pops}, pushes {opcode.pushes}" if opcode.run else ""
+    if opcode.immediate and not opcode.name.startswith("PUSH"):
+        own += f", immediate {opcode.immediate}"
     return f"{opcode.name}, gas {opcode.gas}{own}{_function('run', opcode.run)}"
 
 

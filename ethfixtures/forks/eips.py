@@ -86,7 +86,9 @@ EIPS: Mapping[int, Callable[[Fork], Fork]] = {
     5656: lambda fork: fork.with_opcodes(opcodes.MCOPY),
     6780: _restricted_self_destruct,
     7702: _delegation_access,
+    7843: lambda fork: fork.with_opcodes(opcodes.SLOTNUM),
     7939: lambda fork: fork.with_opcodes(opcodes.CLZ),
+    8024: lambda fork: fork.with_opcodes(opcodes.DUPN, opcodes.SWAPN, opcodes.EXCHANGE),
 }
 
 

@@ -1,21 +1,18 @@
 """The record of a fork's features. Rules ask for a feature, never for a fork's name or rank."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Self, Unpack
+from typing import Concatenate, ParamSpec, Self, Unpack
 
 from attrs import evolve, field, fields, frozen
 
 from ethfixtures.forks import opcodes, precompiles
 from ethfixtures.forks.checks import Record, changed, check_fields, check_range, require_known
-from ethfixtures.forks.gas import Gas, SelfDestructs, StorageWrites
+from ethfixtures.forks.gas import Gas, SelfDestructs, StateGas, StorageWrites
 from ethfixtures.forks.opcodes import Opcode
-from ethfixtures.forks.precompiles import Precompile
+from ethfixtures.forks.precompiles import Precompile, PrecompileChanges
 from ethfixtures.wire.transaction import FEE_DELEGATED
-
-if TYPE_CHECKING:
-    from ethfixtures.forks import keywords
 
 ETHER = 10**18
 GAS_PER_BLOB = 2**17
@@ -37,11 +34,11 @@ class DifficultyFormula(Enum):
 
 @frozen(kw_only=True)
 class Blobs:
-    """EIP-4844, counted in blobs."""
+    """EIP-4844, counted in blobs. The defaults are Cancun's."""
 
-    target: int
-    max: int
-    base_fee_update_fraction: int
+    target: int = 3
+    max: int = 6
+    base_fee_update_fraction: int = 3_338_477
     max_per_transaction: int | None = None  # EIP-7594
     reserve_price: int = 0  # EIP-7918: the execution gas that a blob costs at the least.
 
@@ -72,17 +69,17 @@ def _transaction_types(types: Iterable[int]) -> frozenset[int]:
     return wanted
 
 
-@frozen(kw_only=True, cache_hash=True)
-class Fork:
-    """The rules in force for one block. The defaults are Frontier's."""
+@frozen(kw_only=True)
+class Features:
+    """All that a fork decides. The defaults are Frontier's."""
 
-    name: str
     chain_id: int = 1  # For fixtures whose config states none.
 
     # The EVM
     opcodes: tuple[Opcode, ...] = opcodes.FRONTIER
     precompiles: tuple[Precompile, ...] = precompiles.FRONTIER
     gas: Gas = Gas()
+    state_gas: StateGas = StateGas()
     storage_writes: StorageWrites = StorageWrites()
     self_destructs: SelfDestructs = SelfDestructs()
     max_call_depth: int = 1024
@@ -97,12 +94,15 @@ class Fork:
     warms_at_start: bool = False  # EIP-2929: sender, recipient, precompiles, new contracts.
     warms_coinbase: bool = False  # EIP-3651
     follows_delegations: bool = False  # EIP-7702
+    logs_transfers: bool = False  # EIP-7708
 
     # Transactions
     transaction_types: frozenset[int] = field(default=frozenset({0}), converter=_transaction_types)
     requires_low_s: bool = False  # EIP-2
     has_replay_protection: bool = False  # EIP-155
     max_transaction_gas: int | None = None  # EIP-7825
+    max_execution_gas: int | None = None  # EIP-8037: the rest of a gas limit is the reservoir.
+    charges_recipient_delegation: bool = False  # EIP-2780
     delegates_fees: bool = False  # StableNet's Applepie
 
     # Blocks
@@ -118,6 +118,12 @@ class Fork:
     stores_block_hashes: bool = False  # EIP-2935
     has_requests: bool = False  # EIP-7685, with EIP-6110, EIP-7002 and EIP-7251
     max_block_size: int | None = None  # EIP-7934
+    has_builder_requests: bool = False  # EIP-8282
+    has_slot_number: bool = False  # EIP-7843
+    has_block_access_list: bool = False  # EIP-7928
+    gas_per_listed_item: int = 2000  # Of the block's gas limit, for each account and slot listed.
+    counts_refunded_gas: bool = False  # EIP-7778: a refund frees no room in the block.
+    has_create2_factory: bool = False  # EIP-7997. Only `fill` acts on it, for a new genesis.
 
     stablenet: StableNet | None = None
     off_after_merge: frozenset[str] = frozenset()
@@ -126,6 +132,30 @@ class Fork:
     # State tests, where the fork's own client departs from geth
     rejection_touches_coinbase: bool = False
     ignores_unsigned_blobs: bool = False  # Without `txbytes`, a blob transaction runs as type 2.
+
+
+_Fields = ParamSpec("_Fields")
+_Method = Callable[..., "Fork"]
+
+
+def _takes_fields_of(
+    record: Callable[_Fields, object],
+) -> Callable[[_Method], Callable[Concatenate["Fork", _Fields], "Fork"]]:
+    """Tells a type checker that a method's keywords are a record's, so it catches a slip."""
+    return lambda method: method
+
+
+def _takes_name_and_fields_of(
+    record: Callable[_Fields, object],
+) -> Callable[[_Method], Callable[Concatenate["Fork", str, _Fields], "Fork"]]:
+    return lambda method: method
+
+
+@frozen(kw_only=True, cache_hash=True)
+class Fork(Features):
+    """The rules in force for one block."""
+
+    name: str
 
     def __attrs_post_init__(self) -> None:
         check_fields(self, f"fork {self.name}")
@@ -148,7 +178,8 @@ class Fork:
             off_after_merge=frozenset(),
         )
 
-    def derive(self, name: str, **features: "Unpack[keywords.Features]") -> Self:
+    @_takes_name_and_fields_of(Features)
+    def derive(self, name: str, **features: object) -> Self:
         """This fork under another name, as in `derive("Ours", max_code_size=2**16)`."""
         return changed(self, name=name, **features)
 
@@ -174,19 +205,28 @@ class Fork:
         )
         return evolve(self, opcodes=tuple(repriced))
 
-    def with_gas(self, **prices: "Unpack[keywords.GasChanges]") -> Self:
+    @_takes_fields_of(Gas)
+    def with_gas(self, **prices: int) -> Self:
         """This fork with other values for fields of `Gas`."""
         return self._always(prices, gas=changed(self.gas, **prices))
 
-    def with_storage_writes(self, **terms: "Unpack[keywords.StorageWriteChanges]") -> Self:
+    @_takes_fields_of(StateGas)
+    def with_state_gas(self, **prices: int) -> Self:
+        """This fork with other values for fields of `StateGas`."""
+        return evolve(self, state_gas=changed(self.state_gas, **prices))
+
+    @_takes_fields_of(StorageWrites)
+    def with_storage_writes(self, **terms: int) -> Self:
         """This fork with other values for fields of `StorageWrites`."""
         return evolve(self, storage_writes=changed(self.storage_writes, **terms))
 
-    def with_self_destructs(self, **terms: "Unpack[keywords.SelfDestructChanges]") -> Self:
+    @_takes_fields_of(SelfDestructs)
+    def with_self_destructs(self, **terms: int) -> Self:
         """This fork with other values for fields of `SelfDestructs`."""
         return self._always(terms, self_destructs=changed(self.self_destructs, **terms))
 
-    def with_blobs(self, **limits: "Unpack[keywords.BlobChanges]") -> Self:
+    @_takes_fields_of(Blobs)
+    def with_blobs(self, **limits: int | None) -> Self:
         """This fork with other values for fields of `Blobs`."""
         if self.blobs is None:
             raise ValueError(f"{self.name} has no blobs")
@@ -203,9 +243,7 @@ class Fork:
         kept = tuple(each for each in self.precompiles if each.name not in names)
         return evolve(self, precompiles=kept)
 
-    def with_precompile(
-        self, name: str, /, **changes: "Unpack[keywords.PrecompileChanges]"
-    ) -> Self:
+    def with_precompile(self, name: str, /, **changes: Unpack[PrecompileChanges]) -> Self:
         """This fork with one precompile changed, as in `with_precompile("sha256", base_gas=9)`."""
         rest = self.without_precompiles(name)
         named = (each for each in self.precompiles if each.name == name)

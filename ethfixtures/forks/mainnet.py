@@ -113,7 +113,7 @@ CANCUN = evolve(
     .with_precompiles(precompiles.POINT_EVALUATION),
     name="Cancun",
     transaction_types=SHANGHAI.transaction_types | {3},
-    blobs=Blobs(target=3, max=6, base_fee_update_fraction=3_338_477),
+    blobs=Blobs(),
     has_beacon_root=True,
 )
 
@@ -148,6 +148,62 @@ BPO2 = _blob_parameters_only("BPO2", 14, 21, 11_684_671)
 BPO3 = _blob_parameters_only("BPO3", 21, 32, 20_609_697)
 BPO4 = _blob_parameters_only("BPO4", 14, 21, 13_739_630)
 
+_WARM, _COLD_ACCOUNT, _ACCOUNT_WRITE, _SLOT_WRITE = 100, 3000, 9000, 10_000  # EIP-8038
+_STATE_BYTE = 1530  # EIP-8037
+
+AMSTERDAM = evolve(
+    with_eips(BPO2, 7843, 8024)
+    .with_opcode_gas(EXTCODESIZE=2 * _WARM, EXTCODECOPY=2 * _WARM, CREATE=12_000, CREATE2=12_000)
+    .with_gas(  # EIP-2780, EIP-7976 and EIP-7981
+        transaction=12_000,
+        base_recipient=_COLD_ACCOUNT,
+        base_value=6000,
+        base_creation=12_000,
+        transaction_creation=0,
+        floor_token=16,
+        floor_zero_byte_tokens=4,
+        access_list_address=2900,
+        access_list_key=2000,
+        access_list_byte=64,
+        authorization=7816,
+        authorization_refund=0,
+        authority_write=_ACCOUNT_WRITE,
+    )
+    .with_gas(
+        cold_account=_COLD_ACCOUNT - _WARM,
+        cold_call=_COLD_ACCOUNT - _WARM,
+        cold_delegation=_COLD_ACCOUNT,
+        call_value=_ACCOUNT_WRITE + BPO2.gas.call_stipend,
+        new_account=0,
+        code_deposit_byte=0,
+        code_deposit_word=6,
+    )
+    .with_state_gas(
+        new_account=120 * _STATE_BYTE,
+        new_slot=64 * _STATE_BYTE,
+        new_delegation=23 * _STATE_BYTE,
+        code_byte=_STATE_BYTE,
+        system_call_reservoir=16 * 64 * _STATE_BYTE,
+    )
+    .with_storage_writes(
+        set=_WARM + _SLOT_WRITE, reset=_WARM + _SLOT_WRITE, clear_refund=11_616, cold=2100 - _WARM
+    )
+    .with_self_destructs(cold=_COLD_ACCOUNT, new_account=_ACCOUNT_WRITE, burns=False),
+    name="Amsterdam",
+    max_code_size=65_536,  # EIP-7954
+    max_initcode_size=131_072,
+    storage_blocks_creation=False,  # EIP-7610 was declined.
+    logs_transfers=True,
+    max_transaction_gas=2**32 - 1,
+    max_execution_gas=2**24,
+    charges_recipient_delegation=True,
+    has_builder_requests=True,
+    has_slot_number=True,
+    has_block_access_list=True,
+    counts_refunded_gas=True,
+    has_create2_factory=True,
+)
+
 MAINNET = (
     FRONTIER,
     HOMESTEAD,
@@ -171,4 +227,5 @@ MAINNET = (
     BPO2,
     BPO3,
     BPO4,
+    AMSTERDAM,
 )

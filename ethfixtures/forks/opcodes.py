@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ethfixtures.forks.checks import check_function, check_range, suggestion
 from ethfixtures.forks.gas import MAX_PRICE
@@ -16,7 +16,8 @@ class Opcode:
     """One entry of a fork's instruction table.
 
     A built-in meaning is chosen by `name`. For one of your own, give `run`: it takes the `pops`
-    popped words, top first, and returns the `pushes` words to push, the new top last.
+    popped words, top first, and returns the `pushes` words to push, the new top last. With an
+    `immediate` of some bytes, `run` first takes the number that they spell.
     """
 
     byte: int
@@ -25,6 +26,7 @@ class Opcode:
     pops: int
     pushes: int
     run: Callable[..., Sequence[int]] | None = None
+    immediate: int = 0  # The bytes after the opcode that belong to it.
 
     def __attrs_post_init__(self) -> None:
         owner = f"opcode {self.name}"
@@ -32,6 +34,7 @@ class Opcode:
         check_range(owner, "gas", self.gas, 0, MAX_PRICE)
         check_range(owner, "pops", self.pops, 0, _MAX_WORDS)
         check_range(owner, "pushes", self.pushes, 0, _MAX_WORDS)
+        check_range(owner, "immediate", self.immediate, 0, 32)
         check_function(owner, "run", self.run)
 
 
@@ -91,7 +94,7 @@ FRONTIER = (
     Opcode(0x59, "MSIZE", 2, 0, 1),
     Opcode(0x5A, "GAS", 2, 0, 1),
     Opcode(0x5B, "JUMPDEST", 1, 0, 0),
-    *(Opcode(0x5F + size, f"PUSH{size}", 3, 0, 1) for size in range(1, 33)),
+    *(Opcode(0x5F + size, f"PUSH{size}", 3, 0, 1, immediate=size) for size in range(1, 33)),
     *(Opcode(0x7F + depth, f"DUP{depth}", 3, depth, depth + 1) for depth in range(1, 17)),
     *(Opcode(0x8F + depth, f"SWAP{depth}", 3, depth + 1, depth + 1) for depth in range(1, 17)),
     *(Opcode(0xA0 + topics, f"LOG{topics}", 0, topics + 2, 0) for topics in range(5)),
@@ -122,6 +125,11 @@ MCOPY = Opcode(0x5E, "MCOPY", 3, 3, 0)  # EIP-5656
 BLOBHASH = Opcode(0x49, "BLOBHASH", 3, 1, 1)  # EIP-4844
 BLOBBASEFEE = Opcode(0x4A, "BLOBBASEFEE", 2, 0, 1)  # EIP-7516
 CLZ = Opcode(0x1E, "CLZ", 5, 1, 1)  # EIP-7939
+SLOTNUM = Opcode(0x4B, "SLOTNUM", 2, 0, 1)  # EIP-7843
+# EIP-8024. Each needs at least these words, and as many as its immediate reaches.
+DUPN = Opcode(0xE6, "DUPN", 3, 1, 2, immediate=1)
+SWAPN = Opcode(0xE7, "SWAPN", 3, 2, 2, immediate=1)
+EXCHANGE = Opcode(0xE8, "EXCHANGE", 3, 2, 2, immediate=1)
 
 BUILT_IN = {
     opcode.name: opcode
@@ -129,9 +137,23 @@ BUILT_IN = {
         *FRONTIER,
         *(DELEGATECALL, REVERT, RETURNDATASIZE, RETURNDATACOPY, STATICCALL, SHL, SHR, SAR, CREATE2),
         *(EXTCODEHASH, CHAINID, SELFBALANCE, BASEFEE, PUSH0, TLOAD, TSTORE, MCOPY, BLOBHASH),
-        *(BLOBBASEFEE, CLZ),
+        *(BLOBBASEFEE, CLZ, SLOTNUM, DUPN, SWAPN, EXCHANGE),
     )
 }
+
+
+def stack_depths(name: str, immediate: int) -> tuple[int, int] | None:
+    """The two stack items, from 1 at the top, on which DUPN, SWAPN or EXCHANGE works.
+
+    None for an immediate that is refused, as are all that could pass for a JUMPDEST or a PUSH.
+    """
+    if name != "EXCHANGE":
+        depth = (immediate + 145) % 256
+        return None if 91 <= immediate <= 127 else (1, depth if name == "DUPN" else depth + 1)
+    if 82 <= immediate <= 127:
+        return None
+    high, low = divmod(immediate ^ 143, 16)
+    return (high + 2, low + 2) if high < low else (low + 2, 30 - high)
 
 
 def runnable(opcode: Opcode | str) -> Opcode:
@@ -147,6 +169,7 @@ def runnable(opcode: Opcode | str) -> Opcode:
         opcode = opcode if isinstance(opcode, Opcode) else model
         if (opcode.pops, opcode.pushes) != (model.pops, model.pushes):
             raise ValueError(f"the built-in {name} pops {model.pops} and pushes {model.pushes}")
+        opcode = evolve(opcode, immediate=model.immediate)
     home = model.byte if model and opcode.run is None else None
     if opcode.byte != home and not _STRUCTURAL.isdisjoint({opcode.byte, home}):
         raise ValueError(

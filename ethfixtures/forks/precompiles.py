@@ -1,6 +1,7 @@
 """The precompiled contracts as data: where each one lives and what it costs."""
 
 from collections.abc import Callable
+from typing import TypedDict
 
 from attrs import evolve, frozen
 
@@ -31,6 +32,17 @@ class Precompile:
         check_range(owner, "unit_gas", self.unit_gas, 0, MAX_PRICE)
         check_function(owner, "run", self.run)
         check_function(owner, "price", self.price)
+
+
+class PrecompileChanges(TypedDict, total=False):
+    """The keywords of `Fork.with_precompile`, which unlike a `Precompile` requires none."""
+
+    address: int
+    name: str
+    base_gas: int
+    unit_gas: int
+    run: Callable[[bytes], bytes | None] | None
+    price: Callable[[bytes], int] | None
 
 
 FRONTIER = (

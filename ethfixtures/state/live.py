@@ -48,7 +48,6 @@ class LiveAccount:
         self.destructed = False
         self.warm = False
         self.warm_slots.clear()
-        self.transient.clear()
 
     def has_code(self) -> bool:
         return self.code_hash != EMPTY_CODE_HASH

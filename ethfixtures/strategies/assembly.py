@@ -3,11 +3,13 @@
 from typing import Final, TypeAlias
 
 from ethfixtures.evm.tracing import opcode_name
+from ethfixtures.forks.opcodes import BUILT_IN
 
 Code: TypeAlias = tuple[bytes | int, ...]
 """Finished bytes, and numbers: each is a PUSH2 of the position that far from its own."""
 
 _PUSH0: Final = 0x5F
+_IMMEDIATES: Final = {each.byte: each.immediate for each in BUILT_IN.values()}
 _TARGET_SIZE: Final = 3
 _JUMP, _JUMPI, _JUMPDEST = b"\x56", b"\x57", b"\x5b"
 _MSTORE, _POP = b"\x52", b"\x50"
@@ -52,11 +54,10 @@ def assemble(code: Code) -> bytes:
 
 
 def instructions(code: bytes) -> list[bytes]:
-    """Each opcode, with the bytes that it pushes."""
+    """Each opcode, with its immediate."""
     parts, position = [], 0
     while position < len(code):
-        pushed = code[position] - _PUSH0
-        parts.append(code[position : position + 1 + (pushed if 0 < pushed <= 32 else 0)])
+        parts.append(code[position : position + 1 + _IMMEDIATES.get(code[position], 0)])
         position += len(parts[-1])
     return parts
 

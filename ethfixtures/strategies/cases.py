@@ -115,13 +115,17 @@ def state_tests(
     for _ in range(0 if breaking else variants - 1):
         data.append(draw(signed.data_for(scope, tx.to)))
         values.append(draw(signed.values))
-    for _ in range(0 if breaking else variants - 1):
-        gas.append(signed.least_gas(tx, fork) + draw(st.integers(0, 200_000)))
-    # Every gas limit must pay for the dearest data.
-    extra = max(signed.least_gas(tx.replace(data=each), fork) for each in data) - signed.least_gas(
-        tx, fork
+    has_reservoir = fork.max_execution_gas is not None
+    other_gas = signed.spare_gas(fork) if has_reservoir else st.integers(0, 200_000)
+        st.integers(0, 200_000) if fork.max_execution_gas is None else signed.spare_gas(fork)
     )
+    for _ in range(0 if breaking else variants - 1):
+        gas.append(signed.least_gas(tx, fork) + draw(other_gas))
+    # Every gas limit must pay for the dearest data and value.
+    dearest = (tx.replace(data=each, value=max(values)) for each in data)
+    extra = max(signed.least_gas(each, fork) for each in dearest) - signed.least_gas(tx, fork)
     template = _template(tx, data, [limit + extra for limit in gas], values)
+    env = evolve(env, gas_limit=max(env.gas_limit, *template.gas_limit))
     pre = {**pre, SENDER: evolve(pre[SENDER], nonce=tx.nonce)}
     test = StateTest(NAME, env=env, pre=pre, transaction=template, post={fork.name: ()})
     test = obstacle.apply(test, tx) if obstacle else test

@@ -5,17 +5,21 @@ from typing import NamedTuple
 
 from hypothesis import strategies as st
 
+from ethfixtures.chain.system import BEACON_ROOTS
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.models.account import Account
 from ethfixtures.models.blockchain import BlockchainTest
+from ethfixtures.models.primitives import Address
 from ethfixtures.strategies.cases import NAME
 from ethfixtures.strategies.cast import COINBASE, Scope, scope_of
+from ethfixtures.strategies.grammar import grammar_of
 from ethfixtures.strategies.signed import transactions
 from ethfixtures.strategies.values import few, words
-from ethfixtures.strategies.worlds import BLOCK_GAS_LIMIT, allocations, base_fees
+from ethfixtures.strategies.worlds import BLOCK_GAS_LIMIT, allocations, base_fees, slot_numbers
 from ethfixtures.verifiers.filling.api import fill
-from ethfixtures.verifiers.filling.blockchain import draft_chain
+from ethfixtures.verifiers.filling.blockchain import draft_chain, with_slot_number
 from ethfixtures.wire.block import Block, Withdrawal
 from ethfixtures.wire.header import Header
 
@@ -44,7 +48,11 @@ def blockchain_tests(
     """
     scope = scope_of(fork, avoid)
     pre = draw(allocations(scope.fork, avoid=scope.avoid))
-    genesis = Header(gas_limit=BLOCK_GAS_LIMIT, base_fee_per_gas=draw(base_fees))
+    if scope.fork.has_block_access_list and draw(st.booleans()):  # The list shows a system call.
+        pre = {**pre, Address(BEACON_ROOTS): Account(nonce=1, code=draw(grammar_of(scope).callees))}
+    # Each of a block's three transactions may use up all the execution gas that it can have.
+    gas_limit = max(BLOCK_GAS_LIMIT, 4 * (scope.fork.max_execution_gas or 0))
+    genesis = Header(gas_limit=gas_limit, base_fee_per_gas=draw(base_fees))
     tips, blocks = [_Tip(genesis, None, 0)], []
     for position in range(draw(st.integers(1, max_blocks))):
         tip = draw(st.sampled_from(tips[::-1])) if branches else tips[-1]
@@ -60,9 +68,11 @@ def _blocks(draw: st.DrawFn, scope: Scope, tip: _Tip, mark: bytes) -> Block:
     fork, everyone = scope.fork, st.sampled_from(scope.addresses)
     header = _child(tip.header, draw(st.sampled_from([12, 1, 9, 20, 1000])), mark).replace(
         coinbase=draw(st.just(COINBASE) | everyone),
-        gas_limit=BLOCK_GAS_LIMIT + draw(st.sampled_from([0, 10**6, -(10**6)])),
+        gas_limit=tip.header.gas_limit + draw(st.sampled_from([0, 10**6, -(10**6)])),
         mix_hash=draw(words()).to_bytes(32),
     )
+    if fork.has_slot_number:
+        header = with_slot_number(header, draw(slot_numbers))
     uncles = []
     if fork.consensus is Consensus.ETHASH and tip.parent is not None and draw(st.booleans()):
         uncles.append(_child(tip.parent, 1, b"uncle" + mark).replace(coinbase=draw(everyone)))

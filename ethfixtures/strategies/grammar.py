@@ -33,6 +33,7 @@ from ethfixtures.strategies.idioms import (
     applied,
     census,
     creation,
+    deep_shuffle,
     dropping,
     native_call,
     op,
@@ -66,6 +67,7 @@ _OPERANDS: Final = {
 }
 _CALLS: Final = ("CALL", "STATICCALL", "DELEGATECALL", "CALLCODE")
 _CREATIONS: Final = ("CREATE", "CREATE2")
+_DEEP: Final = ("DUPN", "SWAPN", "EXCHANGE")
 _ENDINGS: Final = ("STOP", "RETURN", "REVERT", "SELFDESTRUCT")
 _STRUCTURAL: Final = ("JUMP", "JUMPI", "JUMPDEST", "POP", *_CALLS, *_CREATIONS, *_ENDINGS)
 _INVALID: Final = b"\xfe"
@@ -97,6 +99,13 @@ def _row(*parts: Codes) -> Codes:
 
 def _sequences(statements: Codes, least: int, most: int) -> Codes:
     return st.lists(statements, min_size=least, max_size=most).map(lambda drawn: join(*drawn))
+
+
+def _deep_shuffles(opcodes: list[Opcode]) -> Codes:
+    """EIP-8024. Now and then the immediate is one that is refused, or the stack is one short."""
+    immediates = weighted((4, st.integers(128, 160)), (3, st.integers(0, 255)))
+    shortfalls = st.sampled_from([0] * 15 + [1])
+    return _any_of(st.builds(deep_shuffle, st.just(x), immediates, shortfalls) for x in opcodes)
 
 
 class Grammar:
@@ -162,6 +171,7 @@ class Grammar:
             for name, each in self._opcodes.items()
             if name not in _STRUCTURAL
             and not name.startswith(("PUSH", "DUP", "SWAP"))
+            and not each.immediate
             and wanted(each)
         ]
 
@@ -207,6 +217,7 @@ class Grammar:
             (4, self._recorded(_any_of(self._uses(self._named(*_CALLS), self._words)))),
             (2, self._native_calls()),
             (1, self._shuffles()),
+            (2 * bool(deep := self._named(*_DEEP)), _deep_shuffles(deep)),
             (1, self._recorded(st.just(census(self._scope.addresses)))),
             (1, self._recorded(st.just(op("KECCAK256", 0, op("MSIZE"))))),
         ]
@@ -221,6 +232,7 @@ class Grammar:
                 op("SSTORE", 1),
             )
             for each in movers
+            if not each.immediate
         ]
         # Four to a statement, or each of the 32 would be rare.
         runs = [join(*(shuffles * 2)[start : start + 4]) for start in range(len(shuffles))]

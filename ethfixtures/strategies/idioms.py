@@ -36,6 +36,18 @@ def dropping(count: int, code: Code) -> Code:
     return (*code, _BYTES["POP"] * count)
 
 
+def deep_shuffle(opcode: Opcode, immediate: int, shortfall: int) -> Code:
+    """DUPN, SWAPN or EXCHANGE on distinct numbers, with both items that it works on recorded."""
+    near, far = opcodes.stack_depths(opcode.name, immediate) or (1, 2)
+    height = far + opcode.pushes - opcode.pops
+    numbers = map(push, range(1, far + 1 - shortfall))
+    return join(
+        dropping(near - 1, applied(bytes([opcode.byte, immediate]), numbers)),
+        dropping(height - near - 1, op("SSTORE", 0)),
+        op("SSTORE", 1),
+    )
+
+
 def census(addresses: Iterable[bytes]) -> Code:
     """The sum of their balances. Its price shows which of them were warm (EIP-2929)."""
     balances = (op("BALANCE", int.from_bytes(each)) for each in dict.fromkeys(addresses))

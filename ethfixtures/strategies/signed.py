@@ -1,11 +1,12 @@
 """Signed transactions of every type, valid or breaking one rule that needs no state."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 from typing import Final, NamedTuple
 
 from hypothesis import strategies as st
 
-from ethfixtures.chain.intrinsic import floor_gas, intrinsic_gas
+from ethfixtures.chain.intrinsic import LeastGas
 from ethfixtures.evm.messages import MAX_NONCE
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.primitives import Address
@@ -13,7 +14,9 @@ from ethfixtures.models.rejections import Rejection
 from ethfixtures.strategies.cast import (
     AUTHORITY,
     AUTHORITY_KEY,
+    BYSTANDER,
     PAYER_KEY,
+    SENDER,
     SENDER_KEY,
     Scope,
     scope_of,
@@ -39,9 +42,6 @@ from ethfixtures.wire.transaction import (
 )
 
 values = st.sampled_from([0, 1, 1000, 10**18])
-spare_gas = weighted(
-    (6, st.just(1_000_000)), (1, st.integers(0, 100).map(lambda step: step * 2011))
-)
 _calldata = st.binary(max_size=4) | few(words().map(lambda word: word.to_bytes(32))).map(b"".join)
 _fee_caps = st.sampled_from([2 * MAX_BASE_FEE, 2 * MAX_BASE_FEE + 1, 10**9])
 _blob_hashes = st.lists(st.integers(0, 255), min_size=1, max_size=2).map(
@@ -50,7 +50,23 @@ _blob_hashes = st.lists(st.integers(0, 255), min_size=1, max_size=2).map(
 
 
 def least_gas(transaction: Transaction, fork: Fork) -> int:
-    return max(intrinsic_gas(transaction, fork), floor_gas(transaction, fork))
+    return LeastGas(transaction, SENDER, fork).needed
+
+
+@lru_cache(maxsize=128)
+def spare_gas(fork: Fork) -> st.SearchStrategy[int]:
+    """Gas beyond the least: mostly ample, or else of any amount at which a program may run out."""
+    scarce = st.integers(0, 100).map(lambda step: step * 2011)
+    if fork.max_execution_gas is None:
+        return weighted((6, st.just(1_000_000)), (1, scarce))
+    # EIP-8037. Above the cap there is a reservoir, which may in turn be too small.
+    reservoirs = st.sampled_from([0, 1, 40_000, 100_000, 200_000, 3_000_000])
+    return weighted(
+        (3, st.just(3_000_000)),
+        (1, scarce),
+        (1, st.integers(0, 100).map(lambda step: step * 10_007)),
+        (2, reservoirs.map(fork.max_execution_gas.__add__)),
+    )
 
 
 class Breach(NamedTuple):
@@ -59,6 +75,7 @@ class Breach(NamedTuple):
     apply: Callable[[Transaction, Fork], Transaction]
     exists: Callable[[Fork], object] = lambda fork: True
     types: Collection[int] = range(FEE_DELEGATED + 1)
+    but_not: Callable[[Fork], Collection[int]] = lambda fork: ()
 
 
 def _with(**changes: object) -> Callable[[Transaction, Fork], Transaction]:
@@ -70,14 +87,17 @@ def _funded(tx: Transaction, fork: Fork) -> Transaction:
 
 
 def _below_intrinsic(tx: Transaction, fork: Fork) -> Transaction:
-    tx = tx if floor_gas(tx, fork) < intrinsic_gas(tx, fork) else tx.replace(to=None, data=b"")
-    return tx.replace(gas_limit=intrinsic_gas(tx, fork) - 1)
+    least = LeastGas(tx, SENDER, fork)
+    if least.floor >= least.intrinsic:
+        accesses = () if tx.type == LEGACY else ((AUTHORITY, ()),)
+        tx = tx.replace(to=None, data=b"", access_list=accesses)
+    return tx.replace(gas_limit=LeastGas(tx, SENDER, fork).intrinsic - 1)
 
 
 def _below_floor(tx: Transaction, fork: Fork) -> Transaction:
-    while floor_gas(tx, fork) <= intrinsic_gas(tx, fork):
+    while (least := LeastGas(tx, SENDER, fork)).floor <= least.intrinsic:
         tx = tx.replace(data=tx.data + b"\xff" * 32)
-    return tx.replace(gas_limit=floor_gas(tx, fork) - 1)
+    return tx.replace(gas_limit=least.floor - 1)
 
 
 def _long_initcode(tx: Transaction, fork: Fork) -> Transaction:
@@ -103,7 +123,12 @@ def _early(kind: int) -> Breach:
 
 _CREATORS: Final = (LEGACY, ACCESS_LIST, DYNAMIC_FEE)
 BREACHES: Final[Mapping[Rejection, Breach]] = {
-    Rejection.INTRINSIC_GAS_TOO_LOW: Breach(_below_intrinsic, types=_CREATORS),
+    Rejection.INTRINSIC_GAS_TOO_LOW: Breach(
+        _below_intrinsic,
+        types=_CREATORS,
+        # Where creating counts towards the floor, only an access list lifts the cost above that.
+        but_not=lambda fork: [LEGACY] if fork.gas.base_creation else [],
+    ),
     Rejection.INTRINSIC_GAS_BELOW_FLOOR_GAS_COST: Breach(
         _below_floor, lambda fork: fork.gas.floor_token
     ),
@@ -137,7 +162,8 @@ SIGNATURE_RULES: Final = (Rejection.INVALID_SIGNATURE_VRS, Rejection.INVALID_FEE
 
 def types_for(breach: Breach, fork: Fork) -> list[int]:
     """The fork's types that can commit this breach."""
-    return sorted(fork.transaction_types.intersection(breach.types)) if breach.exists(fork) else []
+    types = fork.transaction_types.intersection(breach.types).difference(breach.but_not(fork))
+    return sorted(types) if breach.exists(fork) else []
 
 
 @st.composite
@@ -179,6 +205,7 @@ def data_for(scope: Scope, to: bytes | None) -> st.SearchStrategy[bytes]:
 def _unsigned(draw: st.DrawFn, scope: Scope, kind: int, nonce: int) -> Transaction:
     fork, everyone = scope.fork, st.sampled_from(scope.addresses)
     recipients: list[bytes | None] = [*[scope.contracts[0]] * 12, AUTHORITY]
+    recipients += [SENDER, BYSTANDER] if fork.gas.base_recipient else []  # EIP-2780
     recipients += [AUTHORITY] * 6 if kind == SET_CODE else [None, None] if kind != BLOB else []
     to = draw(st.sampled_from(recipients))
     fee_cap = draw(_fee_caps)
@@ -199,7 +226,7 @@ def _unsigned(draw: st.DrawFn, scope: Scope, kind: int, nonce: int) -> Transacti
         blob_hashes=draw(_blob_hashes) if kind == BLOB else (),
         authorizations=draw(few(_authorizations(scope), 1)) if kind == SET_CODE else (),
     )
-    return tx.replace(gas_limit=least_gas(tx, fork) + draw(spare_gas))
+    return tx.replace(gas_limit=least_gas(tx, fork) + draw(spare_gas(fork)))
 
 
 @st.composite

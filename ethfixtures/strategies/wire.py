@@ -78,11 +78,12 @@ def transactions(draw: st.DrawFn, types: Sequence[int] = TYPES) -> Transaction:
 
 @st.composite
 def headers(draw: st.DrawFn, fork: Fork | str | None = None) -> Header:
-    """Headers with the fields of this fork, or else with the first 15 to 21, of any value."""
+    """Headers with the fields of this fork, or else with the first 15 to 23, of any value."""
     frontier: list[st.SearchStrategy[Any]]
     frontier = [hashes, hashes, addresses, hashes, hashes, hashes, sized(256), words, words]
     frontier += [counters, counters, counters, byte_strings, hashes, sized(8)]
-    later: list[st.SearchStrategy[Any]] = [words, hashes, counters, counters, hashes, hashes]
+    later: list[st.SearchStrategy[Any]]
+    later = [words, hashes, counters, counters, hashes, hashes, hashes, counters]
     fields = dict(zip(Header.FIELDS, frontier + later, strict=True))
     if fork is None:
         names = Header.FIELDS[: draw(st.integers(len(frontier), len(fields)))]

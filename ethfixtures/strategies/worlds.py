@@ -29,6 +29,7 @@ MAX_BASE_FEE: Final = 1000
 
 _balances = st.sampled_from([0, 1000, 1000, 1, ETHER])
 _storages = st.dictionaries(st.sampled_from(SLOTS), st.sampled_from([1, 2, 2**256 - 1]), max_size=4)
+slot_numbers = st.sampled_from([0, 1, 2**64 - 1])
 base_fees = st.sampled_from([7, 8, MAX_BASE_FEE])
 
 
@@ -78,6 +79,7 @@ def environments(draw: st.DrawFn, fork: Fork | str) -> Environment:
         difficulty=0 if is_merged else 2**17,
         base_fee=draw(base_fees) if fork.has_base_fee else None,
         excess_blob_gas=draw(st.sampled_from([0, 2**22, 2**24])) if fork.blobs else None,
+        slot_number=draw(slot_numbers) if fork.has_slot_number else None,
     )
 
 

@@ -33,6 +33,8 @@ FIELDS: dict[str, Callable[[Step], object]] = {
     "gas": lambda step: step.gas,
     # What an instruction that fails would have cost, and the words for why, are no consensus.
     "gasCost": lambda step: None if step.error else step.gas_cost,
+    "stateGasCost": lambda step: step.state_gas_cost,
+    "stateGasReservoir": lambda step: step.reservoir,
     "error": lambda step: bool(step.error),
     "stack": lambda step: step.stack,
     "memSize": lambda step: step.memory_size,

@@ -70,6 +70,10 @@ class Culprit(NamedTuple):
     ground: str
 
 
+Found = tuple[Iterable[Mismatch], Culprit | None]
+"""Mismatches, and the transaction that they are about, if it is one."""
+
+
 @define
 class ChainRun:
     """A chain as its verifier leaves it. Blocks go by their position in the fixture."""

@@ -70,8 +70,9 @@ def test_a_mismatch_names_the_transaction_at_fault(faulty):
     faulty["blocks"][-3]["expectException"] = "TransactionException.INSUFFICIENT_ACCOUNT_FUNDS"
     [mismatch] = result_of(faulty).mismatches
     assert mismatch.claim == f"blocks[{len(faulty['blocks']) - 3}].expectException"
-    assert (
-        mismatch.found == "TransactionException.NONCE_MISMATCH_TOO_HIGH (transaction 1 is invalid)"
+    assert mismatch.found == (
+        "TransactionException.NONCE_MISMATCH_TOO_HIGH"
+        " (transaction 1 is invalid: the transaction's nonce, 2, is above the sender's, 1)"
     )
 
 

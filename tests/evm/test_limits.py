@@ -21,4 +21,4 @@ def test_return_data_counts_for_as_long_as_a_frame_keeps_it(code, is_refused):
     test["env"]["currentGasLimit"] = fields["gasLimit"][0] = hex(2**50)
     test["pre"][fields["to"]]["code"] = "0x" + code
     test["pre"]["0x" + "aa".zfill(40)] = {"code": RETURN_512_MIB}
-    assert ("MiB of EVM memory" in result_of(test).reason) == is_refused
+    assert ("MiB of memory and state" in result_of(test).reason) == is_refused

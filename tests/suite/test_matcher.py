@@ -199,7 +199,6 @@ def test_wrong_legacy_roots_are_known_wherever_the_file_lies(corpus):
 def test_what_cannot_be_run_says_what_it_is(corpus):
     folder = corpus / "not-runnable"
     kinds = {
-        "for_amsterdam": "unknown fork 'Amsterdam'",
         "src": "filler",
         "VMTests": "VM test",
         "ABITests": "ABI",
@@ -209,5 +208,9 @@ def test_what_cannot_be_run_says_what_it_is(corpus):
         results = run(folder, matcher=matcher)
         assert {Path(each.path) for each in results} == set(folder.rglob("*.json"))
         for result in results:
-            assert result.status in ("skip", "unsupported")
-            assert re.search(kinds[Path(result.path).relative_to(folder).parts[0]], result.reason)
+            kind = Path(result.path).relative_to(folder).parts[0]
+            if kind == "for_amsterdam":  # A draft's prices under the final fork's name.
+                assert result.status == "fail"
+            else:
+                assert result.status in ("skip", "unsupported")
+                assert re.search(kinds[kind], result.reason)

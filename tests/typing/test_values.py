@@ -6,7 +6,7 @@ import pytest
 from attrs import evolve, fields
 
 import ethfixtures
-from ethfixtures.forks import fork, keywords
+from ethfixtures.forks.precompiles import PrecompileChanges
 from tests.samples import FIXTURES
 
 [ADD] = ethfixtures.load(FIXTURES / "state/add.json")
@@ -49,23 +49,9 @@ def test_wrong_calls_say_what_is_wanted():
                 call(ADD, case)
 
 
-@pytest.mark.parametrize(
-    ("typed", "record"),
-    [
-        (keywords.Features, fork.Fork),
-        (keywords.GasChanges, fork.Gas),
-        (keywords.StorageWriteChanges, fork.StorageWrites),
-        (keywords.SelfDestructChanges, fork.SelfDestructs),
-        (keywords.BlobChanges, fork.Blobs),
-        (keywords.PrecompileChanges, fork.Precompile),
-    ],
-)
-def test_the_keywords_are_the_fields(typed, record):
-    wanted = {each.name: each.type for each in fields(record)}
-    if record is fork.Fork:
-        del wanted["name"]
-        wanted["transaction_types"] = typed.__annotations__["transaction_types"]  # Converted.
-    assert typed.__annotations__ == wanted
+def test_the_keywords_of_a_precompile_are_its_fields():
+    wanted = {each.name: each.type for each in fields(ethfixtures.Precompile)}
+    assert PrecompileChanges.__annotations__ == wanted
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_a_rejection_gives_every_rule_broken():
     }
 
 
-@pytest.mark.parametrize("name", ["Osakaa", "osaka", "Amsterdam", "Osaka+9999", "Osaka+", ""])
+@pytest.mark.parametrize("name", ["Osakaa", "osaka", "Bogota", "Osaka+9999", "Osaka+", ""])
 def test_an_unknown_fork_is_unsupported_even_where_an_exception_is_expected(name):
     [result] = ethfixtures.verify(under(name, exception="anything"))
     assert result.status == "unsupported"

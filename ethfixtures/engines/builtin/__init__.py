@@ -4,13 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ethfixtures.chain.intrinsic import intrinsic_gas
-from ethfixtures.chain.transaction import apply_transaction, bare_call
+from ethfixtures.chain.intrinsic import LeastGas
+from ethfixtures.chain.transaction import Room, apply_transaction, bare_call
 from ethfixtures.chain.validity import (
     blob_faults,
     identify_sender,
+    lone_faults,
     signature_faults,
     stateless_faults,
+    told,
 )
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
@@ -71,13 +73,14 @@ class BuiltInEngine(Engine):
             if transaction_type(raw) not in fork.transaction_types:
                 reasons |= {Rejection.TYPE_NOT_SUPPORTED}
             return Judgement(rejected=True, reasons=reasons, error=str(error))
-        sender, reasons = identify_sender(tx, fork, chain_id)
-        reasons = reasons.union(stateless_faults(tx, fork, tx.max_priority_fee_per_gas))
+        sender, faults = identify_sender(tx, fork, chain_id)
+        least = LeastGas(tx, sender, fork)
+        faults |= stateless_faults(tx, least, fork)
         if tx.type == FEE_DELEGATED and not _payer_signed(tx):
-            reasons |= {Rejection.INVALID_FEE_PAYER}
-        if reasons:
-            return Judgement(rejected=True, reasons=reasons)
-        return Judgement(hash=keccak(raw), sender=sender, intrinsic_gas=intrinsic_gas(tx, fork))
+            faults[Rejection.INVALID_FEE_PAYER] = "the fee payer has not signed"
+        if faults:
+            return Judgement(rejected=True, reasons=frozenset(faults), error=told(faults))
+        return Judgement(hash=keccak(raw), sender=sender, intrinsic_gas=least.intrinsic)
 
 
 def _payer_signed(tx: Transaction) -> bool:
@@ -94,23 +97,21 @@ def call_frame(case: StateCase) -> Frame:
 
 def _execute(before: Database, case: StateCase) -> Execution:
     transaction, sender, block, fork = case.transaction, case.sender, case.block, case.fork
-    faults = list(case.undecodable)
+    faults = dict.fromkeys(case.undecodable, "txbytes does not decode")
     if case.encoded and not faults:
         faults = signature_faults(transaction, sender, fork, block.chain_id)
     if faults or sender is None:
-        faults += stateless_faults(transaction, fork, transaction.max_priority_fee_per_gas)
-        return Execution(world=before, rejected=True, reasons=frozenset(faults))
+        faults |= lone_faults(transaction, sender, fork)
+        return Execution(world=before, rejected=True, reasons=frozenset(faults), error=told(faults))
 
     if transaction.type == BLOB and fork.ignores_unsigned_blobs and not case.encoded:
         transaction = _without_sound_blobs(transaction)
     state = State(before.branch())
-    blobs = fork.blobs.max if fork.blobs else 0
-    outcome = apply_transaction(
-        state, transaction, sender, block, fork, block.gas_limit, blobs, case.tracer
-    )
+    room = Room(block, fork)
+    outcome = apply_transaction(state, transaction, sender, block, fork, room, case.tracer)
     # A type that the client's signer refuses never gets as far as the state.
     is_touched = fork.rejection_touches_coinbase and transaction.type in fork.transaction_types
-    if not outcome.reasons:
+    if not outcome.faults:
         state.commit()  # The fee has touched the coinbase. If it self-destructed, it stays gone.
     elif is_touched:
         state.credit(state.account(block.coinbase), 0)
@@ -119,12 +120,12 @@ def _execute(before: Database, case: StateCase) -> Execution:
     state.database.check_snapshot()
     return Execution(
         world=state.database,
-        rejected=bool(outcome.reasons),
-        reasons=outcome.reasons,
+        rejected=bool(outcome.faults),
+        reasons=frozenset(outcome.faults),
         logs=outcome.logs,
         gas_used=outcome.gas_used,
         output=outcome.output,
-        error=outcome.error,
+        error=told(outcome.faults) if outcome.faults else outcome.error,
     )
 
 

@@ -15,6 +15,7 @@ from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
 
 _FAULTS_TOLD = 8
+_NOTHING = Import()
 
 
 class BuiltInChain:
@@ -33,11 +34,13 @@ class BuiltInChain:
             return rejection([Fault(error.reasons, str(error))])
         insertion = self._tree.insert(block, len(encoded), tracer)
         receipts = None if insertion.receipts is None else tuple(insertion.receipts)
-        senders = insertion.senders
-        if insertion.faults:
-            rejected = rejection(insertion.faults)
-            return evolve(rejected, receipts=receipts, block=block, senders=senders)
-        return Import(receipts=receipts, block=block, senders=senders)
+        found = Import(
+            receipts=receipts,
+            access_list=insertion.access_list,
+            block=block,
+            senders=insertion.senders,
+        )
+        return rejection(insertion.faults, found) if insertion.faults else found
 
     def header(self, block_hash: bytes) -> Header | None:
         link = self._tree.links.get(block_hash)
@@ -49,12 +52,13 @@ class BuiltInChain:
         return database
 
 
-def rejection(faults: Sequence[Fault]) -> Import:
+def rejection(faults: Sequence[Fault], found: Import = _NOTHING) -> Import:
     culprits = (each.transaction for each in faults if each.transaction is not None)
     details = list(dict.fromkeys(map(str, faults)))
     if len(details) > _FAULTS_TOLD:
         details[_FAULTS_TOLD:] = ["..."]
-    return Import(
+    return evolve(
+        found,
         rejected=True,
         reasons=frozenset(reason for each in faults for reason in each.reasons),
         error="; ".join(details),

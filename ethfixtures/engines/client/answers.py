@@ -3,10 +3,12 @@
 from typing import Annotated, TypeVar
 
 import msgspec
+from attrs import evolve
 from msgspec import Meta, Struct
 
 from ethfixtures.engines.errors import ClientError
 from ethfixtures.engines.protocol import world_of
+from ethfixtures.evm.halts import REVERTED
 from ethfixtures.evm.tracing import Exit, Step, Tracer
 from ethfixtures.forks.opcodes import BUILT_IN
 from ethfixtures.models.account import Account, Allocation
@@ -56,6 +58,8 @@ class _TraceLine(Struct, rename="camel"):
     op: int = 0
     gas: int | str = 0
     gas_cost: int | str = 0
+    state_gas_cost: int | str = 0
+    state_gas_reservoir: int | str = 0
     memory: str = ""
     mem_size: int = 0
     stack: list[str] | None = None
@@ -116,14 +120,22 @@ class TraceReader:
         self._tracer = tracer
         self._depth = 0  # Of the frame that is running; an exit line does not say.
         self._calling = False
+        self._held: Step | None = None  # Until the next line shows whether it failed.
 
     def __call__(self, text: bytes) -> None:
-        if not text.startswith(b"{"):
+        line = decoded(text, _TraceLine) if text.startswith(b"{") else _TraceLine()
+        held, self._held = self._held, None
+        if held is not None and line.error and (held.pc, held.depth) == (line.pc, line.depth):
+            # go-stablenet and older geth tell of an instruction that fails a second time.
+            self._calling = False
+            is_halt = line.error != REVERTED
+            self._tracer.record(evolve(held, gas_cost=0, error=line.error) if is_halt else held)
             return
-        line = decoded(text, _TraceLine)
+        if held is not None:
+            self._tracer.record(held)
         if line.pc is not None:
             self._depth, self._calling = line.depth, line.op in _CALLS and not line.error
-            self._tracer.record(_step(line, line.pc))
+            self._held = _step(line, line.pc)
         elif line.gas_used is not None:
             # A call that ends with no step between ran no code.
             depth = max(self._depth + self._calling, 1)
@@ -140,6 +152,8 @@ def _step(line: _TraceLine, pc: int) -> Step:
         opcode=line.op,
         gas=_number(line.gas),
         gas_cost=_number(line.gas_cost),
+        reservoir=_number(line.state_gas_reservoir),
+        state_gas_cost=_number(line.state_gas_cost),
         stack=tuple([int(item, 16) for item in line.stack or ()]),
         memory_size=line.mem_size,
         memory=unhexed(line.memory),

@@ -3,7 +3,7 @@
 # Compiled by mypyc.
 
 from ethfixtures.evm.frame import Frame
-from ethfixtures.evm.halts import WRITE_PROTECTION, FaultError, UnpricedError
+from ethfixtures.evm.halts import WRITE_PROTECTION, HaltError, UnpricedError
 from ethfixtures.evm.instructions.data import pay_for_copy
 from ethfixtures.evm.words import padded_slice, to_address, to_word
 from ethfixtures.forks.gas import StorageWrites
@@ -21,7 +21,8 @@ def access_cost(frame: Frame, account: LiveAccount, cold_price: int) -> int:
 
 def _pop_and_access(frame: Frame) -> LiveAccount:
     account = pop_account(frame)
-    frame.charge(access_cost(frame, account, frame.machine.prices.cold_account))
+    frame.gas.charge(access_cost(frame, account, frame.machine.prices.cold_account))
+    frame.machine.state.note_read(account)
     return account
 
 
@@ -48,6 +49,7 @@ def external_code_copy(frame: Frame) -> None:
     pay_for_copy(
         frame, offset, size, access_cost(frame, account, frame.machine.prices.cold_account)
     )
+    frame.machine.state.note_read(account)
     frame.memory.write(offset, padded_slice(frame.machine.state.code(account), start, size))
 
 
@@ -56,7 +58,8 @@ def storage_load(frame: Frame) -> None:
     slot = frame.pop()
     cold_price = prices.cold_sload
     is_cold = cold_price != 0 and state.warm_slot(frame.account, slot)
-    frame.charge(cold_price if is_cold else prices.warm_sload)
+    frame.gas.charge(cold_price if is_cold else prices.warm_sload)
+    state.note_slot(frame.account, slot)
     frame.push(state.load(frame.account, slot))
 
 
@@ -65,16 +68,23 @@ def storage_store(frame: Frame) -> None:
     if frame.static:
         raise UnpricedError(WRITE_PROTECTION)
     sentry = writes.sentry
-    if sentry and frame.gas <= sentry:
+    if sentry and frame.gas.left <= sentry:
         raise UnpricedError("not enough gas for reentrancy sentry")
     slot, value = frame.pop(), frame.pop()
+    state.note_slot(account, slot)
     current = state.load(account, slot)
+    original = account.originals.get(slot, current)
     if writes.net_metered:
-        cost = _meter_net(state, writes, account.originals.get(slot, current), current, value)
+        cost = _meter_net(state, writes, original, current, value)
     else:
         cost = _meter(state, writes, current, value)
     cold_price = writes.cold
-    frame.charge(cost + cold_price if cold_price and state.warm_slot(account, slot) else cost)
+    frame.gas.charge(cost + cold_price if cold_price and state.warm_slot(account, slot) else cost)
+    if original == 0 and (current == 0) != (value == 0):  # EIP-8037: a slot comes or goes again.
+        if value:
+            frame.gas.charge_state(frame.machine.rules.new_slot_state_gas)
+        else:
+            frame.gas.return_state(frame.machine.rules.new_slot_state_gas)
     state.store(account, slot, value)
 
 
@@ -106,5 +116,5 @@ def transient_load(frame: Frame) -> None:
 
 def transient_store(frame: Frame) -> None:
     if frame.static:
-        raise FaultError(WRITE_PROTECTION)
+        raise HaltError(WRITE_PROTECTION)
     frame.machine.state.store_transient(frame.account, frame.pop(), frame.pop())

@@ -24,7 +24,7 @@ def call_value(frame: Frame) -> None:
 
 
 def gas(frame: Frame) -> None:
-    frame.push(frame.gas)
+    frame.push(frame.gas.left)
 
 
 def gas_price(frame: Frame) -> None:
@@ -58,6 +58,10 @@ def number(frame: Frame) -> None:
 def difficulty(frame: Frame) -> None:
     block = frame.machine.block
     frame.push(block.difficulty if block.random is None else block.random)
+
+
+def slot_number(frame: Frame) -> None:
+    frame.push(frame.machine.block.slot_number)
 
 
 def gas_limit(frame: Frame) -> None:

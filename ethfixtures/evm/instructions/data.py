@@ -6,13 +6,11 @@ from typing import Final, final
 
 from ethfixtures.evm import words
 from ethfixtures.evm.frame import Frame, memory_end
-from ethfixtures.evm.halts import INVALID_OPCODE, REVERTED, WRITE_PROTECTION, FaultError
+from ethfixtures.evm.halts import INVALID_OPCODE, REVERTED, WRITE_PROTECTION, HaltError
 from ethfixtures.evm.words import padded_slice, to_word, word_count
 from ethfixtures.models.primitives import Address
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Log
-
-_LOG_BYTES: Final = 256  # About what an empty log weighs.
 
 
 def pay_for_copy(frame: Frame, offset: int, size: int, extra: int = 0) -> None:
@@ -28,7 +26,7 @@ def _own_code(frame: Frame) -> bytes:
 def exponentiate(frame: Frame) -> None:
     base, exponent = frame.pop(), frame.pop()
     prices = frame.machine.prices
-    frame.charge(prices.exp + prices.exp_byte * ((exponent.bit_length() + 7) >> 3))
+    frame.gas.charge(prices.exp + prices.exp_byte * ((exponent.bit_length() + 7) >> 3))
     frame.push(words.power(base, exponent))
 
 
@@ -71,7 +69,7 @@ def return_data_copy(frame: Frame) -> None:
     offset, start, size = frame.pop(), frame.pop(), frame.pop()
     pay_for_copy(frame, offset, size)
     if start + size > len(frame.return_data):
-        raise FaultError("return data out of bounds")
+        raise HaltError("return data out of bounds")
     frame.memory.write(offset, frame.return_data[start : start + size])
 
 
@@ -110,7 +108,7 @@ def _pop_output(frame: Frame) -> bytes:
 
 
 def invalid(frame: Frame) -> None:
-    raise FaultError(INVALID_OPCODE)
+    raise HaltError(INVALID_OPCODE)
 
 
 @final
@@ -127,8 +125,8 @@ class Logger:
         cost = prices.log + prices.log_topic * self.topics + prices.log_byte * size
         frame.charge_with_memory(memory_end(frame.peek(0), size), cost)
         if frame.static:
-            raise FaultError(WRITE_PROTECTION)
-        machine.hold(size + _LOG_BYTES)
+            raise HaltError(WRITE_PROTECTION)
         data = frame.memory.read(frame.pop(), frame.pop())
         topics = tuple([frame.pop().to_bytes(32, "big") for _ in range(self.topics)])
-        machine.state.logs.append(Log(Address(frame.account.address), topics, data))
+        machine.state.log(Log(Address(frame.account.address), topics, data))
+        machine.hold(0)

@@ -18,10 +18,11 @@ from ethfixtures.evm.halts import (
     GAS_OVERFLOW,
     OUT_OF_GAS,
     WRITE_PROTECTION,
-    FaultError,
+    HaltError,
     UnpricedError,
 )
 from ethfixtures.evm.instructions.accounts import access_cost, pop_account
+from ethfixtures.evm.messages import refusal
 from ethfixtures.evm.words import word_count
 from ethfixtures.state.live import LiveAccount
 from ethfixtures.wire.addresses import create2_address, create_address
@@ -55,46 +56,55 @@ def _call(frame: Frame, kind: int) -> None:
     end = max(memory_end(input_offset, input_size), memory_end(output_offset, output_size))
 
     cost = _call_cost(frame, kind, target, value, end)
-    gas = _forwarded_gas(frame, requested, frame.gas - cost - frame.growth_cost(end))
-    frame.charge_with_memory(end, cost + gas)
-
+    charge = machine.rules.new_account_state_gas
+    if charge and kind == CALL and value and target.is_empty():
+        _require_gas(frame, cost + frame.growth_cost(end) + frame.gas.spill_of(charge))
+        frame.gas.charge_state(charge)
+    else:
+        charge = 0
+    forwarded = _forwarded_gas(frame, requested, frame.gas.left - cost - frame.growth_cost(end))
+    frame.charge_with_memory(end, cost + forwarded)
+    gas = frame.gas.for_child(forwarded + machine.prices.call_stipend if value else forwarded)
     if kind == DELEGATECALL:
         child = Frame(machine, frame, kind, frame.caller, target, frame.value, gas)
     else:
-        stipend = machine.prices.call_stipend if value else 0
-        child = Frame(machine, frame, kind, frame.account, target, value, gas + stipend)
+        child = Frame(machine, frame, kind, frame.account, target, value, gas)
+    child.account_charge = charge
     child.input_offset, child.input_size = input_offset, input_size
     child.output_offset, child.output_size = output_offset, output_size
     frame.child = child
 
 
 def _call_cost(frame: Frame, kind: int, target: LiveAccount, value: int, end: int) -> int:
-    """All but memory and forwarded gas. Where it gives up early is where geth's traces do."""
+    """All execution gas but memory and what is forwarded. It gives up early where geth does."""
     machine = frame.machine
-    prices = machine.prices
+    state, prices = machine.state, machine.prices
     cold_delegation = prices.cold_delegation
     cost = access_cost(frame, target, prices.cold_call)
-    if kind == CALL and value and frame.static and (cold_delegation or cost <= frame.gas):
+    if kind == CALL and value and frame.static and (cold_delegation or cost <= frame.gas.left):
         raise UnpricedError(WRITE_PROTECTION)
     _require_gas(frame, cost)
     memory = frame.growth_cost(end)
     if value:
         cost += prices.call_value
-    if kind == CALL:
+    if kind == CALL or cold_delegation:
         _require_gas(frame, cost + memory)
-        if _is_new(frame, target, value):
-            cost += prices.new_account
+    state.note_read(target)
+    if kind == CALL and _is_new(frame, target, value):
+        cost += prices.new_account
     if cold_delegation:
-        delegate = delegate_of(machine.state.code(target))
-        if delegate is not None:
-            is_cold = machine.warm(machine.state.account(delegate))
-            cost += cold_delegation if is_cold else prices.warm_delegation
+        address = delegate_of(state.code(target))
+        if address is not None:
+            delegate = state.account(address)
+            cost += cold_delegation if machine.warm(delegate) else prices.warm_delegation
+            _require_gas(frame, cost + memory)
+            state.note_read(delegate)
         _require_gas(frame, cost + memory)
     return cost
 
 
 def _require_gas(frame: Frame, gas: int) -> None:
-    if gas > frame.gas:
+    if gas > frame.gas.left:
         raise UnpricedError(OUT_OF_GAS)
 
 
@@ -107,11 +117,11 @@ def _is_new(frame: Frame, account: LiveAccount, value: int) -> bool:
 
 def _forwarded_gas(frame: Frame, requested: int, available: int) -> int:
     if frame.machine.fork.retains_call_gas:
-        if available < 0:  # The call cannot be paid. A trace shows geth's wrapped sum.
+        if available < 0:  # The call cannot be paid. geth's sum wraps, and may then overflow.
             available &= _GAS_MASK
         most = available - (available >> 6)
         return most if requested.bit_length() > 64 else min(requested, most)
-    if (requested + frame.gas - available).bit_length() > 64:
+    if (requested + frame.gas.left - available).bit_length() > 64:
         raise UnpricedError(GAS_OVERFLOW)
     return requested
 
@@ -141,11 +151,21 @@ def _pay_for_initcode(frame: Frame, offset: int, size: int, hashing_price: int) 
 
 
 def _create(frame: Frame, address: bytes, value: int, initcode: bytes) -> None:
-    machine = frame.machine
-    gas = frame.gas - (frame.gas >> 6) if machine.fork.retains_call_gas else frame.gas
-    frame.gas -= gas
-    child = Frame(machine, frame, CREATE, frame.account, machine.state.account(address), value, gas)
-    child.data = initcode
+    machine, gas = frame.machine, frame.gas
+    account, charge = machine.state.account(address), machine.rules.new_account_state_gas
+    if charge and refusal(machine, frame, CREATE, frame.account, account, value):
+        frame.set_return_data(b"")  # EIP-8037: so early that no frame is entered.
+        frame.push(0)
+        return
+    if charge and account.is_empty():
+        machine.state.note_read(account)
+        gas.charge_state(charge)
+    else:
+        charge = 0
+    forwarded = gas.left - (gas.left >> 6) if machine.fork.retains_call_gas else gas.left
+    gas.charge(forwarded)
+    child = Frame(machine, frame, CREATE, frame.account, account, value, gas.for_child(forwarded))
+    child.data, child.account_charge = initcode, charge
     frame.child = child
 
 
@@ -158,18 +178,23 @@ def self_destruct(frame: Frame) -> None:
     amount = account.balance
     cost = access_cost(frame, heir, terms.cold)
     _require_gas(frame, cost)
+    state.note_read(heir)
     if not account.destructed:
         state.refund += terms.refund
     # EIP-2929's pricing takes EIP-161 for granted, also where it is laid over an earlier fork.
     is_new = (amount != 0 and heir.is_empty()) if terms.cold else _is_new(frame, heir, amount)
-    frame.charge(cost + terms.gas + (terms.new_account if is_new else 0))
-    if refusal := policy.refusal_between(account, heir):
-        raise FaultError(refusal)
+    frame.gas.charge(cost + terms.gas + (terms.new_account if is_new else 0))
+    if is_new:
+        frame.gas.charge_state(machine.rules.new_account_state_gas)
+    if reason := policy.refusal_between(account, heir):
+        raise HaltError(reason)
 
     state.debit(account, amount)
     state.credit(heir, amount)
     if amount:
-        policy.record_transfer(state, account.address, heir.address, amount)
+        machine.log_transfer(account.address, heir.address, amount)
     if not terms.only_new_contracts or policy.is_new_contract(account):
+        if terms.burns:
+            state.debit(account, account.balance)  # All that it has left to itself.
         state.destruct(account)
     frame.finish(b"", "")

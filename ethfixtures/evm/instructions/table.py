@@ -1,13 +1,15 @@
 """Binds a fork's opcodes, by name, to what runs them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 
 from ethfixtures.evm import actions
 from ethfixtures.evm.frame import Frame
+from ethfixtures.evm.halts import INVALID_OPCODE, HaltError
 from ethfixtures.evm.instructions import accounts, context, data, system
 from ethfixtures.evm.program import Handler, Instruction, Operation
 from ethfixtures.evm.words import MASK
-from ethfixtures.forks.opcodes import Opcode
+from ethfixtures.forks.opcodes import Opcode, stack_depths
 
 _HANDLERS: Mapping[str, Handler] = {
     "STOP": data.stop,
@@ -35,6 +37,7 @@ _HANDLERS: Mapping[str, Handler] = {
     "NUMBER": context.number,
     "DIFFICULTY": context.difficulty,
     "GASLIMIT": context.gas_limit,
+    "SLOTNUM": context.slot_number,
     "CHAINID": context.chain_id,
     "SELFBALANCE": accounts.self_balance,
     "BASEFEE": context.base_fee,
@@ -67,17 +70,46 @@ def bind(opcodes: Sequence[Opcode]) -> list[Instruction]:
     """An instruction for each of the 256 bytes."""
     table = [_UNDEFINED] * 256
     for opcode in opcodes:
-        handler = _own_handler(opcode, opcode.run) if opcode.run else _HANDLERS.get(opcode.name)
-        operation = _HANDLED if handler else _operation(opcode)
-        table[opcode.byte] = Instruction(opcode.gas, opcode.pops, opcode.pushes, operation, handler)
+        instruction = table[opcode.byte] = _instruction(opcode)
+        instruction.immediate = opcode.immediate
     return table
 
 
+def _instruction(opcode: Opcode) -> Instruction:
+    gas, pops, pushes, run = opcode.gas, opcode.pops, opcode.pushes, opcode.run
+    handler = _own_handler(opcode, run) if run else _HANDLERS.get(opcode.name)
+    if not opcode.immediate or (run is None and opcode.name.startswith("PUSH")):
+        return Instruction(gas, pops, pushes, _HANDLED if handler else _operation(opcode), handler)
+    general = Instruction(gas, pops, pushes, _HANDLED, None)
+    if run is None:
+        general.with_immediate = cache(partial(_deep_instruction, opcode))
+    else:
+        general.with_immediate = lambda value: Instruction(
+            gas, pops, pushes, _HANDLED, _own_handler(opcode, partial(run, value))
+        )
+    return general
+
+
+def _deep_instruction(opcode: Opcode, immediate: int) -> Instruction:
+    """EIP-8024: DUPN, SWAPN and EXCHANGE."""
+    depths = stack_depths(opcode.name, immediate)
+    if depths is None:
+
+        def refuse(frame: Frame) -> None:
+            raise HaltError(f"{INVALID_OPCODE}: {opcode.name} (operand: {immediate:#04x})")
+
+        return Instruction(opcode.gas, opcode.pops, opcode.pushes, _HANDLED, refuse)
+    near, far = depths
+    if opcode.name == "DUPN":
+        return Instruction(opcode.gas, far, far + 1, Operation(actions.PUSH, 0, far, 0), None)
+    swap = Operation(actions.SWAP, far) if near == 1 else Operation(actions.EXCHANGE, far, near, 0)
+    return Instruction(opcode.gas, far, far, swap, None)
+
+
 def _operation(opcode: Opcode) -> Operation:
-    """Its depth is the size of a PUSH, and otherwise how far down the stack it reaches."""
     family = opcode.name.rstrip("0123456789")
     if family == "PUSH":
-        return Operation(actions.IMMEDIATE, int(opcode.name.removeprefix(family)))
+        return Operation(actions.IMMEDIATE, 0)
     if family == "DUP":
         return Operation(actions.PUSH, 0, source=opcode.pops, popped=0)
     action = actions.NOTHING if family == "JUMPDEST" else getattr(actions, family, None)

@@ -48,7 +48,7 @@ def _call(engine: Engine, case: StateCase) -> Work | Verdict:
     frame = call_frame(case)
     if not execute(frame):
         return Verdict(status=Status.FAIL, reason=f"the call does not succeed: {frame.error}")
-    gas = frame.initial_gas - frame.gas
+    gas = frame.gas.first_left + frame.gas.first_reservoir - frame.gas.left - frame.gas.reservoir
     whole = partial(engine.load(case.pre, DEFAULT_SCHEME), case)
     timed = "call" if engine.stage_call(case) else "transaction"
     return Work(timed, lambda: engine.stage_call(case) or whole, gas, frame.machine.state.refund)

@@ -70,6 +70,7 @@ def _inputs(file: GenesisFile, base_fee: int) -> Header:
         base_fee_per_gas=base_fee,
         blob_gas_used=file.blob_gas_used,
         excess_blob_gas=file.excess_blob_gas,
+        slot_number=file.slot_number,
     )
 
 

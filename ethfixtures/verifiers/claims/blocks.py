@@ -1,6 +1,6 @@
 """Holding the parts of a block that a fixture spells out against its RLP and its execution."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from attrs import astuple
 
@@ -11,19 +11,17 @@ from ethfixtures.engines.chains import Import
 from ethfixtures.models.blockchain import DecodedBlock
 from ethfixtures.models.decoded import DecodedWithdrawal
 from ethfixtures.models.receipt import DecodedReceipt
+from ethfixtures.verifiers.claims.access_list import compare_access_list_hash, compare_access_lists
 from ethfixtures.verifiers.claims.headers import compare_header, header_from
 from ethfixtures.verifiers.claims.receipts import claimed_receipts, compare_receipt
 from ethfixtures.verifiers.claims.transactions import compare_transaction, transaction_from
 from ethfixtures.verifiers.claims.values import compare, compare_fields, compare_length
-from ethfixtures.verifiers.results import Culprit, Mismatch
+from ethfixtures.verifiers.results import Culprit, Found, Mismatch
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import encode_header
 from ethfixtures.wire.signing import recover_sender
 from ethfixtures.wire.transaction import encode_transaction
-
-Found = tuple[Iterable[Mismatch], Culprit | None]
-"""Mismatches, and the transaction that they are about, if it is one."""
 
 
 def compare_block(
@@ -50,6 +48,21 @@ def compare_block(
         yield _compare_withdrawals(key, claimed.withdrawals, block.withdrawals or ()), None
     if claimed.receipts is not None:
         yield from _compare_receipts(f"{where}.receipts", claimed.receipts, block, result)
+
+
+def compare_listed(
+    where: str, claimed: DecodedBlock, block: Block | None, result: Import, is_valid: bool
+) -> Iterator[Found]:
+    """An invalid block's access list is the one behind its hash, or else the one that it needs."""
+    listed, built, key = claimed.access_list, result.access_list, f"{where}.blockAccessList"
+    if listed is None or listed == built:
+        return
+    header = claimed.header if block is None else block.header
+    stated = None if header is None else header.block_access_list_hash
+    if is_valid and block is not None and built is not None:
+        yield from compare_access_lists(key, listed, built, len(block.transactions))
+    elif is_valid or stated is not None:
+        yield compare_access_list_hash(key, listed, stated)
 
 
 def _compare_receipts(

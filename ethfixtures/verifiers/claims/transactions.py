@@ -15,7 +15,14 @@ from ethfixtures.verifiers.claims.values import (
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.signing import recover_address
-from ethfixtures.wire.transaction import AccessList, Authorization, Transaction, authority_message
+from ethfixtures.wire.transaction import (
+    BLOB,
+    SET_CODE,
+    AccessList,
+    Authorization,
+    Transaction,
+    authority_message,
+)
 
 if TYPE_CHECKING:
     from ethfixtures.models.decoded import DecodedTransaction
@@ -76,6 +83,8 @@ def compare_transaction(
     real["gas_price"], real["sender"] = found.max_fee_per_gas, sender or claimed.sender
     if found.chain_id is None and claimed.chain_id in (0, chain_id):
         del stated["chain_id"]  # For a signature bound to no chain, fillers write either.
+    if found.type in (BLOB, SET_CODE) and claimed.max_fee_per_gas is not None:
+        stated.pop("gas_price", None)  # EEST prints what the test's author set, and signs none.
     stated.pop("authorizations", None)
     mismatches: list[Mismatch] = []
     if not stated.items() <= real.items():

@@ -110,7 +110,7 @@ def compare_rejection(
     any_reason: bool = False,
     error: str = "",
 ) -> tuple[Mismatch, ...]:
-    """Hold an expected exception against what happened. `error` stands in for absent reasons.
+    """Hold an expected exception against what happened. `error` is the engine's own words.
 
     The reason is compared only where we know the expected name and the engine gives reasons.
     """
@@ -120,5 +120,6 @@ def compare_rejection(
         accepted = None if any_reason or not reasons else accepted_reasons(expected)
         if accepted is None or accepted & reasons:
             return ()
-    found = "|".join(sorted(reasons)) or error or "a rejection"
+    names = "|".join(sorted(reasons))
+    found = f"{names} ({error})" if names and error else names or error or "a rejection"
     return (Mismatch(claim, expected or "no rejection", found),)

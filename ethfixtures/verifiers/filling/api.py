@@ -16,7 +16,7 @@ from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
-from ethfixtures.verifiers.filling.blockchain import draft_chain, fill_blockchain
+from ethfixtures.verifiers.filling.blockchain import draft_chain, fill_blockchain, with_slot_number
 from ethfixtures.verifiers.filling.state import fill_state
 from ethfixtures.verifiers.filling.transaction import fill_transaction
 from ethfixtures.verifiers.options import Options
@@ -120,6 +120,7 @@ def fill_as_chains(
             timestamp=max(env.timestamp, 1),
             mix_hash=(env.random or 0).to_bytes(32),
         )
+        header = with_slot_number(header, env.slot_number or 0)
         block = Block(header=header, transactions=(transaction,))
         draft = draft_chain(name, genesis, test.pre, [block], state.config)
         yield fill(evolve(draft, info=test.info), fork, engine=engine, own=known)

@@ -6,15 +6,16 @@ from attrs import asdict, evolve
 
 from ethfixtures.chain.building import build_block, child_header
 from ethfixtures.chain.consensus.protocol import ChainSettings
-from ethfixtures.chain.genesis import genesis_database
+from ethfixtures.chain.genesis import genesis_block, genesis_database
 from ethfixtures.chain.link import Link
-from ethfixtures.chain.system import CONSOLIDATION_QUEUE, WITHDRAWAL_QUEUE
+from ethfixtures.chain.system import queues
 from ethfixtures.chain.tree import BlockTree
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.builtin.chain import rejection
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Consensus
+from ethfixtures.forks.mainnet import AMSTERDAM
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.blockchain import BlockchainTest, DecodedBlock, FixtureBlock
@@ -35,11 +36,20 @@ from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.formats.state import DEFAULT_DIFFICULTY
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
+from ethfixtures.wire.access_list import access_list_hash
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
 
 _IDLE_QUEUE = Account(nonce=1, code=b"\x00")
+_FACTORY_ADDRESS = Address(bytes.fromhex("4e59b44847b379578588920ca78fbf26c0b4956c"))  # EIP-7997
+# It answers a salt followed by initcode with the new address, and reverts if there is none.
+_FACTORY = Account(
+    nonce=1,
+    code=bytes.fromhex(
+        "60203603 80 6020 6000 37 600035 90 6000 34 f5 80 601a 57 6000 80 fd5b 6000 52 6014 600c f3"
+    ),
+)
 
 
 def draft_chain(
@@ -65,6 +75,11 @@ def draft_chain(
             for block in blocks
         ),
     )
+
+
+def with_slot_number(draft: Header, number: int) -> Header:
+    """RLP holds a header's fields by position, so those before the slot number get values too."""
+    return genesis_block(draft.replace(slot_number=number), draft.state_root, AMSTERDAM).header
 
 
 def fill_blockchain(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
@@ -108,9 +123,11 @@ def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTe
     config = test.config and evolve(test.config, chain={})
     schedule = schedule_for(network, config, options.forks)
     pre = dict(test.pre)
-    if schedule.activations[-1].fork.has_requests:  # Without the queues no block is valid.
-        for address in (WITHDRAWAL_QUEUE, CONSOLIDATION_QUEUE):
-            pre.setdefault(Address(address), _IDLE_QUEUE)
+    last = schedule.activations[-1].fork
+    for address in queues(last):  # Without them no block is valid.
+        pre.setdefault(Address(address), _IDLE_QUEUE)
+    if last.has_create2_factory:
+        pre.setdefault(_FACTORY_ADDRESS, _FACTORY)
     is_mined = schedule.activations[0].fork.consensus is Consensus.ETHASH
     difficulty = max(test.genesis.difficulty, DEFAULT_DIFFICULTY) if is_mined else 0
     # The lowest base fee that geth's runner takes, as the transactions may be priced for none.
@@ -142,13 +159,16 @@ class _Builder:
             draft = old.replace(uncles=tuple(map(self._uncle, old.uncles)))
             block = build_block(draft, parent, self.tree.state_of(parent), self._settings)
         encoded = encode_block(block)
-        faults = self.tree.insert(block, len(encoded), None).faults
+        insertion = self.tree.insert(block, len(encoded), None)
+        faults, listed = insertion.faults, insertion.access_list
         if should_fail and not faults and block is not old and not _blames_transaction(stated):
             raise UnsupportedCaseError(f"{where} is invalid in a way that rebuilding would mend")
         if parent is not None and not (faults and should_fail):
             # The children of a block that has become invalid go on from its parent.
             self._links[old.header.hash] = parent if faults else self.tree.links[block.header.hash]
         parts = _spelled_parts(block, self._settings.schedule.chain_id)
+        if listed is not None and access_list_hash(listed) == block.header.block_access_list_hash:
+            parts = evolve(parts, access_list=listed)
         if not faults:
             return FixtureBlock(rlp=encoded, **asdict(parts, recurse=False))
         refusal = rejection(faults)

@@ -54,6 +54,8 @@ def _environment_for(env: Environment, forks: Sequence[Fork]) -> Environment:
         env = evolve(env, base_fee=DEFAULT_BASE_FEE)
     if env.excess_blob_gas is None and any(fork.blobs for fork in forks):
         env = evolve(env, excess_blob_gas=0)
+    if env.slot_number is None and any(fork.has_slot_number for fork in forks):
+        env = evolve(env, slot_number=0)
     return env
 
 

@@ -13,7 +13,7 @@ from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims.blocks import compare_block, compare_undecodable
+from ethfixtures.verifiers.claims.blocks import compare_block, compare_listed, compare_undecodable
 from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.values import compare
 from ethfixtures.verifiers.formats import Check
@@ -139,6 +139,9 @@ def _check_contents(
             run.blame(compare_undecodable(place, parts, claimed.rlp), index)
         elif parts is not None and block is not None:
             for found, culprit in compare_block(place, parts, block, result, run.settings):
+                run.blame(found, index, culprit)
+        if parts is not None:
+            for found, culprit in compare_listed(place, parts, block, result, bool(claimed.header)):
                 run.blame(found, index, culprit)
     if block is None and not result.rejected:
         found = [Mismatch(f"{where}.rlp", "a block", "bytes that do not decode, yet were accepted")]

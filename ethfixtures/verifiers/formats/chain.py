@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from attrs import evolve
-
 from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.probe import tracer_of_block
 from ethfixtures.chain.tree import block_hash
@@ -78,12 +76,11 @@ def compare_fate(
     claim: str, expected: str | None, result: Import, options: Options
 ) -> list[Mismatch]:
     """Hold an expected exception against an import. What was found says where the fault lies."""
-    mismatches = compare_rejection(
-        claim, expected, result.rejected, result.reasons, any_reason=options.any_reason
-    )
+    rejected, reasons, lenient = result.rejected, result.reasons, options.any_reason
     return [
-        evolve(each, found=f"{each.found} ({result.error})") if result.error else each
-        for each in mismatches
+        *compare_rejection(
+            claim, expected, rejected, reasons, any_reason=lenient, error=result.error
+        )
     ]
 
 

@@ -1,6 +1,7 @@
 """Engine tests: send each payload as a consensus client would, and follow the valid ones."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from ethfixtures.chain import payload
 from ethfixtures.chain.consensus.protocol import ChainSettings
@@ -15,18 +16,22 @@ from ethfixtures.models.engine import EngineTest, GenesisEnvironment, NewPayload
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims.access_list import compare_access_lists
 from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.values import compare, compare_accounts, compare_given
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import ChainRun, Mismatch, Verdict
+from ethfixtures.wire.access_list import decode_access_list
 from ethfixtures.wire.block import Block, encode_block
+from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
 
 # Faults that can change the hash, as the call then holds other bytes than the header vouches for.
 _SHOWN_BY_THE_HASH = (
     Rejection.INVALID_BLOCK_HASH,
+    Rejection.INVALID_BAL_HASH,
     Rejection.INVALID_REQUESTS,
     Rejection.TYPE_3_TX_WITH_FULL_BLOBS,
 )
@@ -69,6 +74,8 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
         block = payload.payload_block(call.params)
         run.blame(_send(run, index, f"engineNewPayloads[{index}]", call, block, options), index)
         accepted = index in run.accepted
+        if not (accepted or call.validation_error or call.error_code):
+            _blame_access_list(run, index, call, block)
         if accepted == (bool(call.validation_error) or call.error_code is not None):
             return run.verdict(chain.head_state().root)
         if accepted:
@@ -112,6 +119,7 @@ def _inputs(environment: GenesisEnvironment) -> Header:
         blob_gas_used=environment.blob_gas_used,
         excess_blob_gas=environment.excess_blob_gas,
         parent_beacon_block_root=environment.parent_beacon_root,
+        slot_number=environment.slot_number,
     )
 
 
@@ -140,7 +148,9 @@ def _send(
     unmet = chains.compare_fate(claim, expected, refusal, options)
     if not expected:
         return mismatches + unmet
-    if code is None and not options.any_reason and (wrong := _compare_hash(where, call, block)):
+    # A client stops at an access list that does not decode, before it works out the block's hash.
+    is_hashed = code is None and Rejection.INVALID_BLOCK_ACCESS_LIST not in refusal.reasons
+    if is_hashed and not options.any_reason and (wrong := _compare_hash(where, call, block)):
         return mismatches + (unmet or list(wrong))
     if not unmet:
         return mismatches
@@ -148,6 +158,20 @@ def _send(
     result = chains.import_block(run, position, encode_block(block), options)
     holds = result.rejected and not chains.compare_fate(claim, expected, result, options)
     return mismatches + ([] if holds else unmet)
+
+
+def _blame_access_list(run: ChainRun, position: int, call: NewPayload, block: Block) -> None:
+    """Name the entries in which a refused payload's list differs from what its block does."""
+    if (raw := call.params.payload.block_access_list) is None:
+        return
+    result = run.outcome_of(position) or run.chain.import_block(encode_block(block), None)
+    if (built := result.access_list) is not None:
+        where, count = f"engineNewPayloads[{position}].blockAccessList", len(block.raw_transactions)
+        with suppress(DecodeError):  # The refusal has said so.
+            for found, culprit in compare_access_lists(
+                where, decode_access_list(raw), built, count
+            ):
+                run.blame(found, position, culprit)
 
 
 def _compare_hash(where: str, call: NewPayload, block: Block) -> tuple[Mismatch, ...]:

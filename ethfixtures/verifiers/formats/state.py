@@ -96,6 +96,7 @@ class StateChecker:
             random=env.random if fork.has_base_fee else None,  # No earlier fork can have merged.
             base_fee=base_fee if fork.has_base_fee else 0,
             excess_blob_gas=env.excess_blob_gas or 0,
+            slot_number=env.slot_number or 0,
         )
 
     def block_hash(self, number: int) -> bytes:

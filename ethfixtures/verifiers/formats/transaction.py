@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ethfixtures.chain.intrinsic import floor_gas
+from ethfixtures.chain.intrinsic import LeastGas
 from ethfixtures.engines.protocol import Judgement
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
@@ -75,5 +75,6 @@ def _compare_gas(vector: TransactionCase, found: Judgement, fork: Fork) -> tuple
         return ()
     if claimed is not None and gas is not None and claimed > gas:
         with suppress(DecodeError):  # Another engine may accept what is no transaction.
-            gas = max(gas, floor_gas(decode_transaction(vector.transaction_bytes), fork))
+            transaction = decode_transaction(vector.transaction_bytes)
+            gas = max(gas, LeastGas(transaction, found.sender, fork).floor)
     return compare_given("intrinsicGas", claimed, gas)
