@@ -117,8 +117,6 @@ def state_tests(
         values.append(draw(signed.values))
     has_reservoir = fork.max_execution_gas is not None
     other_gas = signed.spare_gas(fork) if has_reservoir else st.integers(0, 200_000)
-        st.integers(0, 200_000) if fork.max_execution_gas is None else signed.spare_gas(fork)
-    )
     for _ in range(0 if breaking else variants - 1):
         gas.append(signed.least_gas(tx, fork) + draw(other_gas))
     # Every gas limit must pay for the dearest data and value.
