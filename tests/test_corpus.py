@@ -41,7 +41,6 @@ def tally(path, *flags):
         ("testdata/LegacyTests/Constantinople/BlockchainTests", 1017, 0),
         ("spec-tests/fixtures/state_tests", 31_336, 0),
         ("spec-tests/fixtures/blockchain_tests", 20_712, 0),
-        ("spec-tests/fixtures/blockchain_tests_engine", 3181, 1177),
         ("spec-tests/fixtures/transaction_tests", 19, 0),
         ("spec-tests/2026-layout", 146, 0),
         ("evm-benchmarks", 27, 0),
@@ -50,6 +49,13 @@ def tally(path, *flags):
 def test_every_case_holds(corpus, folder, cases, known_failures):
     expected = Counter({"pass": cases - known_failures, "known-failure": known_failures})
     assert tally(corpus / folder) == expected
+
+
+def test_drafts_of_prague_are_skipped(corpus):
+    found = tally(corpus / "spec-tests/fixtures/blockchain_tests_engine")
+    assert found == {"pass": 2004, "skip": 1177}
+    found = tally(corpus / "go-stablenet-pin/testdata/EIPTests")
+    assert found == {"pass": 1518, "skip": 4540, "known-failure": 3}
 
 
 def test_the_legacy_state_tests_hold(corpus, tmp_path):

@@ -59,6 +59,7 @@ def command(
             _check_writable(save)
     columns = f"{'gas':>13} {'time':>11} {'spread':>7} {'mgas/s':>9} {'effective':>9}"
     click.echo(f"{columns}{' vs saved' * bool(compare)}  case")
+    misses: list[str] = []
     timings = bench(
         target.paths,
         matcher=matcher,
@@ -67,6 +68,7 @@ def command(
         seconds=seconds,
         on_timing=lambda timing: click.echo(_row(timing, baseline if compare else None)),
         on_note=lambda note: click.echo(f"note: {printable(note)}"),
+        on_miss=misses.append,
     )
     timed = [timing for timing in timings if timing.rounds]
     click.echo(_summary(timed, baseline))
@@ -74,7 +76,8 @@ def command(
         where = f"Python {platform.python_version()} on {platform.platform()}"
         context = {"engine": options.engine.name, "ethfixtures": version_text(), "system": where}
         save.write_text(dump_timings(timings, **context), encoding="utf-8")
-    sys.exit(0 if timed and all(timing.status in ACCEPTED for timing in timings) else 1)
+    holds = not misses and all(timing.status in ACCEPTED for timing in timings)
+    sys.exit(0 if timed and holds else 1)
 
 
 def _check_writable(path: Path) -> None:

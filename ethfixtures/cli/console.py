@@ -19,6 +19,7 @@ _BAR_DELAY = 0.5  # A shorter run does not pay for importing the bar.
 _LINE_INTERVAL = 10.0
 _MOST_EXPLAINED = 100
 _MOST_TRACES = 10
+_UNTOLD = ACCEPTED | {Status.UNSUPPORTED}  # The last are told at the end, once for each reason.
 
 
 def progress_bar(**settings: Any) -> "tqdm[NoReturn]":
@@ -47,7 +48,7 @@ class Console:
     def add(self, results: Sequence[Result]) -> None:
         if self._verbosity < 0:
             return
-        shown = [each for each in results if self._verbosity or each.status not in ACCEPTED]
+        shown = [each for each in results if self._verbosity or each.status not in _UNTOLD]
         if shown:
             if self._bar is not None:
                 self._bar.clear()

@@ -1,7 +1,8 @@
 """`ethfixtures diff`."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import click
 
@@ -10,6 +11,7 @@ from ethfixtures.cli.options import (
     fork_options,
     matcher_options,
     target_options,
+    timeout_option,
     wrong_call,
 )
 from ethfixtures.engines.builtin import BUILT_IN
@@ -17,15 +19,21 @@ from ethfixtures.engines.errors import ClientError, UnknownEngineError
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.forks.names import Own
+from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.config import Config
 from ethfixtures.suite.cases import selected_under
 from ethfixtures.suite.diffing import FIELDS, CannotCompareError, Difference, Parting, diff
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.reports.wording import printable
+from ethfixtures.suite.workers.delegate import Delegate, LostCallError
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS
+from ethfixtures.verifiers.results import Case
 
 _SHOWN = TraceFormat(memory=True, return_data=True)
+_NOT_COMPARED = "not compared"
 
 
 @click.command("diff")
@@ -52,6 +60,7 @@ _SHOWN = TraceFormat(memory=True, return_data=True)
 @click.option(
     "--ignore", multiple=True, type=click.Choice(FIELDS), help="Do not compare this field of steps."
 )
+@timeout_option("one case on both engines")
 def command(
     *,
     target: Target,
@@ -61,6 +70,7 @@ def command(
     context: int,
     memory: bool,
     ignore: Sequence[str],
+    timeout: float,
 ) -> None:
     """Run each case on two engines, and show where they part.
 
@@ -75,35 +85,49 @@ def command(
         click.echo(printable(f"{untraced[0]} has no tracer, so only outcomes are compared"))
 
     job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
-    tally = Counter[str]()
-    for examination, case in selected_under(target.paths, job):
-        if examination.skip_reason(case) is not None:
-            tally["skipped"] += 1
-            continue
-        fixture = examination.fixture
-        try:
-            difference = diff(
-                fixture,
-                case,
-                left=left,
-                right=right,
-                context=context,
-                memory=memory,
-                ignore=ignore,
-                forks=own,
-                config=examination.rulings.config(fixture.name),
-            )
-            status, lines = "differ" if difference else "agree", [*_lines(difference)]
-        except (CannotCompareError, ClientError) as error:
-            status, lines = "not compared", [str(error)]
-        tally[status] += 1
-        if lines:
-            id_ = examination.id_of(case)
-            click.echo("\n  ".join(["\n" + printable(f"{status}: {id_}"), *map(printable, lines)]))
+    compare = partial(
+        diff, left=left, right=right, context=context, memory=memory, ignore=ignore, forks=own
+    )
+    tally, obstacles, seen = Counter[str](), Counter[str](), Sightings()
+    with Delegate(partial(_compared, compare), timeout) as compared:
+        for loaded, case in selected_under(target.paths, job, seen):
+            if loaded.skip_reason(case) is not None:
+                tally["skipped"] += 1
+                continue
+            try:
+                status, lines = compared(loaded.fixture, case, loaded.options.config)
+            except LostCallError as error:
+                status, lines = str(error.status), [str(error)]
+            tally[status] += 1
+            if status == _NOT_COMPARED:
+                obstacles[lines[0]] += 1
+                if obstacles[lines[0]] > 1:
+                    continue
+            if lines:
+                head = printable(f"{status}: {loaded.id_of(case)}")
+                click.echo("\n  ".join([f"\n{head}", *map(printable, lines)]))
+    misses = seen.misses(target.selection, own)
+    repeats = (
+        f"{count:,} cases were {_NOT_COMPARED}: {why}"
+        for why, count in obstacles.items()
+        if count > 1
+    )
+    for note in (*repeats, *misses):
+        click.echo(f"note: {printable(note)}")
     if not tally:
         raise click.ClickException("nothing is selected")
     click.echo("\n" + ", ".join(f"{count:,} {status}" for status, count in sorted(tally.items())))
-    click.get_current_context().exit(int(set(tally) - {"skipped"} != {"agree"}))
+    click.get_current_context().exit(int(bool(misses) or set(tally) - {"skipped"} != {"agree"}))
+
+
+def _compared(
+    compare: Callable[..., Difference], fixture: BaseFixture, case: Case, config: Config | None
+) -> tuple[str, list[str]]:
+    try:
+        difference = compare(fixture, case, config=config)
+    except (CannotCompareError, ClientError) as error:
+        return _NOT_COMPARED, [str(error)]
+    return "differ" if difference else "agree", [*_lines(difference)]
 
 
 def _lines(difference: Difference) -> Iterator[str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from ethfixtures.cli.process import mend_inheritance
 from ethfixtures.cli.startup import importing
 
 
@@ -14,6 +15,7 @@ class _GoCommand(click.Command):
     """Reads flags as Go does: one dash or two, and a switch may be given `=true` or `=false`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        mend_inheritance()
         try:
             return super().parse_args(ctx, list(self._respelled(iter(args))))
         except click.UsageError as error:

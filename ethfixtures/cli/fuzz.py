@@ -8,13 +8,20 @@ from pathlib import Path
 import click
 from attrs import evolve
 
-from ethfixtures.cli.options import listed, writing_fork_options, wrong_call
+from ethfixtures.cli.options import (
+    exclude_fork_option,
+    listed,
+    timeout_option,
+    writing_fork_options,
+    wrong_call,
+)
 from ethfixtures.cli.saving import save
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, UnknownForkError, fork_named
 from ethfixtures.models.text import dumps
+from ethfixtures.suite.matching.fork_ranges import forks_listed
 from ethfixtures.suite.reports.wording import printable
 
 _MOST_MISMATCHES = 10
@@ -34,8 +41,9 @@ _MOST_MISMATCHES = 10
     "forks",
     multiple=True,
     metavar="NAME",
-    help="Generate for this fork.  [default: all that both engines have]",
+    help="Generate for this fork or range.  [default: all that both engines have]",
 )
+@exclude_fork_option
 @writing_fork_options
 @click.option(
     "--format",
@@ -68,16 +76,19 @@ _MOST_MISMATCHES = 10
     show_default=True,
     help="The folder in which a disagreement is saved.",
 )
+@timeout_option("one test on one engine", default=60)
 def command(
     engine: str,
     reference: str,
     forks: Sequence[str],
+    exclude_forks: Sequence[str],
     own: Own,
     format_name: str,
     avoid: Sequence[str],
     examples: int,
     seed: int | None,
     output: Path,
+    timeout: float,
 ) -> None:
     """Run generated tests on two engines, and save the first disagreement, shrunk, as a fixture.
 
@@ -86,17 +97,20 @@ def command(
     with wrong_call(ModuleNotFoundError):
         from ethfixtures.strategies import find_disagreement
 
+    excluded = listed(exclude_forks)
     seed = secrets.randbits(32) if seed is None else seed
     click.echo(f"seed {seed}")
     with wrong_call(ValueError, UnknownEngineError, UnknownForkError):
         search = find_disagreement(
             engine,
             reference=reference,
-            forks=_chosen(listed(forks), own),
+            forks=_chosen(forks_listed(listed(forks), excluded), own),
+            exclude_forks=excluded,
             format=format_name,
             avoid=listed(avoid),
             examples=examples,
             seed=seed,
+            timeout=timeout,
         )
     click.echo(f"{search.agreed:,} cases agree")
     if (found := search.disagreement) is None:

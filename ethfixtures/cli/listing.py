@@ -8,6 +8,7 @@ from ethfixtures.suite.cases import selected
 from ethfixtures.suite.job import Job
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS
@@ -21,13 +22,14 @@ def command(*, target: Target, matcher: Matcher) -> None:
     """Print the id of each case that `run` would run, without running any.
 
     What would be skipped or cannot be read goes to standard error. Exits 1 if there is no case, or
-    if something cannot be read.
+    if something that is asked for is not there or cannot be read.
     """
     job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
     listed = unreadable = False
-    for piece in find_pieces(target.paths, job, set()):
+    seen = Sightings()
+    for piece in find_pieces(target.paths, job, seen):
         ids = []
-        for loaded, case in selected(piece, job, set()):
+        for loaded, case in selected(piece, job, seen):
             fixture = loaded.fixture
             id_ = printable(loaded.id_of(case))
             if (reason := loaded.skip_reason(case)) is not None:
@@ -40,6 +42,8 @@ def command(*, target: Target, matcher: Matcher) -> None:
         if ids:
             click.echo("\n".join(ids))
             listed = True
+    for miss in (misses := seen.misses(target.selection, ())):
+        click.echo(f"note: {printable(miss)}", err=True)
     if not listed:
         raise click.ClickException("nothing is selected")
-    click.get_current_context().exit(int(unreadable))
+    click.get_current_context().exit(int(unreadable or bool(misses)))

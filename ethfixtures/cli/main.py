@@ -4,6 +4,7 @@ from importlib import import_module
 
 import click
 
+from ethfixtures.cli.process import STOPS, handling, leave, mend_inheritance
 from ethfixtures.cli.startup import importing
 
 # The name of each subcommand, and the module of this package that defines it as `command`.
@@ -33,12 +34,18 @@ class _LazyGroup(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        mend_inheritance()
         ctx.meta["arguments"] = tuple(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            return super().invoke(ctx)
+            with handling(STOPS, leave):
+                return super().invoke(ctx)
+        except BrokenPipeError:  # Click leaves quietly.
+            raise
+        except OSError as error:  # A full disk, say, is no cause for a traceback.
+            raise click.ClickException(str(error)) from None
         except click.UsageError as error:
             from ethfixtures.cli.habits import advice
 

@@ -18,7 +18,8 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
-from ethfixtures.suite.job import forks_named, options_named
+from ethfixtures.suite.inputs.source import located
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, forks_named, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
@@ -78,13 +79,42 @@ def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], D
     return define
 
 
+exclude_fork_option = click.option(
+    "--exclude-fork",
+    "exclude_forks",
+    multiple=True,
+    metavar="NAME",
+    help="Leave out this fork or range, and the transitions to and from it.",
+)
+
+
+def timeout_option(what: str, default: float = DEFAULT_TIMEOUT) -> Decorator:
+    def checked(_: click.Context, __: click.Parameter, seconds: float) -> float:
+        if not 0 < seconds <= 1e9:  # Click's own range lets NaN through.
+            raise click.BadParameter("it must be above 0, and at most 1e9")
+        return seconds
+
+    return click.option(
+        "--timeout",
+        type=float,
+        default=default,
+        callback=checked,
+        show_default=True,
+        metavar="SECONDS",
+        help=f"The limit for {what}.",
+    )
+
+
 @group(
     "target",
     click.argument("paths", nargs=-1, metavar="PATH..."),
     click.option("--examples", is_flag=True, help="Take the fixtures that ethfixtures comes with."),
     click.option("--run", default="", metavar="REGEX", help="Only cases whose name or id matches."),
     click.option("--id", "ids", multiple=True, metavar="ID", help="Only this case, test or file."),
-    click.option("--fork", "forks", multiple=True, metavar="NAME", help="Only this fork's cases."),
+    click.option(
+        "--fork", "forks", multiple=True, metavar="NAME", help="Only this fork, or Cancun..Osaka."
+    ),
+    exclude_fork_option,
     click.option(
         "--format", "formats", multiple=True, metavar="NAME", help="Only this format, e.g. state."
     ),
@@ -100,6 +130,7 @@ def target_options(
     run: str,
     ids: Sequence[str],
     forks: Sequence[str],
+    exclude_forks: Sequence[str],
     formats: Sequence[str],
     shard: str,
     short: bool,
@@ -113,7 +144,7 @@ def target_options(
             raise click.ClickException("nothing is selected: the report holds no failures")
     if paths and all(not os.path.exists(path) and file_of(path) for path in paths):
         paths, ids = (), [*ids, *paths]
-    paths = paths or [file_of(id_) or id_.partition("::")[0] for id_ in ids]
+    paths = paths or [file_of(id_) or located(id_.partition("::")[0]) for id_ in ids]
     if not paths:
         if not (fallback := os.environ.get("ETHFIXTURES_PATH")):
             raise ValueError("name at least one file, folder or archive, or try --examples")
@@ -126,6 +157,7 @@ def target_options(
         run=run,
         ids=ids,
         forks=listed(forks),
+        exclude_forks=listed(exclude_forks),
         formats=listed(formats),
         shard=(int(share[1]), int(share[2])),
         short=short,
@@ -141,7 +173,10 @@ def _examples() -> str:
 
 
 def listed(values: Sequence[str]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",")]
+    """A stray comma is passed over. A wholly empty value is likely a variable that is not set."""
+    if not all(value.strip(", ") for value in values):
+        raise click.UsageError("an option that takes names is given an empty value")
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
 
 
 @group(

@@ -62,13 +62,13 @@ def command(
     found = list(islice(selected_under(target.paths, job), 2))
     if len(found) != 1 or len(schemes) != 1:
         raise click.UsageError("select exactly one case; `ethfixtures list` prints their ids")
-    [(examination, case)] = found
-    fixture, scheme = examination.fixture, schemes[0]
+    [(loaded, case)] = found
+    fixture, scheme = loaded.fixture, schemes[0]
     if block is not None and block >= (count := len(encoded_blocks(fixture))):
         raise click.UsageError(f"--block {block}: the case has {count} blocks")
     writer = TraceWriter(sys.stdout.write, TraceFormat(memory=memory, return_data=return_data))
     probe = None if block is None else Probe(transaction, writer, block=block)
-    result = runner(fixture, evolve(examination.options, tracer=probe or writer))(case, scheme)
+    result = runner(fixture, evolve(loaded.options, tracer=probe or writer))(case, scheme)
     if result.reason.startswith(BrokenPipeError.__name__):  # As under `| head`.
         raise BrokenPipeError(errno.EPIPE, result.reason)  # Click leaves quietly.
     sys.stdout.flush()

@@ -1,6 +1,8 @@
 """Differential testing: fill generated tests with one engine, and verify them with another."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from functools import partial
 from random import Random
 from typing import TypeAlias
 
@@ -25,12 +27,15 @@ from ethfixtures.strategies.cast import scope_of
 from ethfixtures.strategies.chains import blockchain_tests
 from ethfixtures.strategies.minimizing import minimized
 from ethfixtures.strategies.values import resolved, weighted
+from ethfixtures.suite.matching.fork_ranges import forks_listed
+from ethfixtures.suite.workers.delegate import Delegate, LostCallError
 from ethfixtures.verifiers.api import verify
 from ethfixtures.verifiers.filling.api import fill
 from ethfixtures.verifiers.filling.spelling import engine_label
 from ethfixtures.verifiers.results import Result, Status
 
 Test: TypeAlias = StateTest | BlockchainTest | TransactionTest
+_Call: TypeAlias = Callable[[Fork, Test, int, bool], Test | Result | str]
 
 
 @frozen
@@ -53,21 +58,38 @@ def find_disagreement(
     *,
     reference: Engine | str = BUILT_IN,
     forks: Iterable[Fork | str] = (),
+    exclude_forks: Iterable[str] = (),
     format: str = "state",
     avoid: Iterable[str] = (),
     examples: int = 1000,
     seed: int | None = None,
+    timeout: float | None = None,
 ) -> Search:
     """Run generated tests on both engines, and shrink the first on which they part.
 
     `forks` default to those of Ethereum that both have. A crash counts as a disagreement.
+    With a `timeout`, the engines run in a worker, and a call that outlasts it counts as a crash.
     Raises ValueError if no case could be compared.
     """
     pair = engine_named(engine), engine_named(reference)
     chosen = _common_forks(pair, [resolved(fork) for fork in forks], format)
+    kept = forks_listed((fork.name for fork in chosen), exclude_forks)
+    chosen = [fork for fork in chosen if fork.name in kept]
     avoided = scope_of(chosen[0], avoid).avoid
     drafts = [st.tuples(st.just(fork), _drafts(fork, format, avoided)) for fork in chosen]
-    trial = _Trial(*pair)
+    with ExitStack() as stack:
+        call: _Call = partial(_call, pair)
+        if timeout is not None:
+            call = stack.enter_context(Delegate(call, timeout))
+        return _search(drafts, _Trial(pair, call), examples, seed)
+
+
+def _search(
+    drafts: Sequence[st.SearchStrategy[tuple[Fork, Test]]],
+    trial: "_Trial",
+    examples: int,
+    seed: int | None,
+) -> Search:
     plan = settings(
         settings.get_profile("default"),
         max_examples=examples,
@@ -95,7 +117,7 @@ def find_disagreement(
         if isinstance(draft, StateTest):
             minimized(draft, lambda smaller: trial.run(fork, smaller) is not None)
     assert trial.latest is not None
-    return Search(trial.agreed, _explained(trial.latest, pair))
+    return Search(trial.agreed, _explained(trial.latest, trial.pair))
 
 
 def _common_forks(pair: Sequence[Engine], forks: list[Fork], format_name: str) -> list[Fork]:
@@ -131,24 +153,49 @@ def _drafts(fork: Fork, format_name: str, avoid: frozenset[str]) -> st.SearchStr
     return weighted((9, valid), (int(bool(rules)), st.one_of(*invalid)))
 
 
+def _call(
+    pair: Sequence[Engine], fork: Fork, test: Test, side: int, fills: bool
+) -> Test | Result | str:
+    """One engine's result for a test; or else its filling of it, or why there is none."""
+    if not fills:
+        (result,) = verify(test, engine=pair[side], forks=[fork])
+        return result
+    try:
+        return fill(test, fork, engine=pair[side])
+    except Exception as error:
+        return str(error)
+
+
 class _Trial:
     """Runs drafts on both engines, and keeps the count and the latest disagreement."""
 
-    def __init__(self, engine: Engine, reference: Engine) -> None:
-        self._roles = (reference, engine), (engine, reference)
+    def __init__(self, pair: Sequence[Engine], call: _Call) -> None:
+        self.pair = pair
+        self._call = call
         self.agreed = 0
         self.obstacle = ""
         self.latest: Disagreement | None = None
 
     def run(self, fork: Fork, draft: Test) -> Disagreement | None:
-        for filler, judge in self._roles:
+        if self.latest and self.latest.result.status is Status.TIMEOUT:
+            return self.latest  # It is not shrunk, since each step would take as long again.
+        for filler, judge in ((1, 0), (0, 1)):
             try:
-                fixture = fill(draft, fork, engine=filler)
-            except Exception as error:  # With the roles swapped, verifying reports it.
-                self.obstacle = f"{filler.name}: {error}"
+                fixture = self._call(fork, draft, filler, True)
+            except LostCallError as error:
+                fixture = str(error)
+            if not isinstance(fixture, Test):  # With the roles swapped, verifying reports it.
+                self.obstacle = f"{self.pair[filler].name}: {fixture}"
                 continue
-            (result,) = verify(fixture, engine=judge, forks=[fork])
-            if result.status in (Status.FAIL, Status.ERROR):
+            try:
+                result = self._call(fork, fixture, judge, False)
+            except LostCallError as error:
+                reason = f"{self.pair[judge].name}: {error}"
+                result = Result(
+                    path="", name="", fork=fork.name, status=error.status, reason=reason
+                )
+            assert isinstance(result, Result)
+            if result.status in (Status.FAIL, Status.ERROR, Status.TIMEOUT):
                 self.latest = Disagreement(fixture, result)
                 return self.latest
             if result.status is not Status.PASS:

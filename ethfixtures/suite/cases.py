@@ -11,9 +11,9 @@ from ethfixtures.models.base import Malformed
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.job import Job, Piece
-from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.matching.selection import Selection
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.verifiers.dispatch import cases, result_of, runner, schemes_of
 from ethfixtures.verifiers.results import Case, Result, Status, Verdict, case_id
@@ -32,7 +32,7 @@ class LoadedTest:
     """One loaded test, ready to run its cases under a job's rules."""
 
     def __init__(self, fixture: "Fixture", job: Job, rulings: Rulings) -> None:
-        config = rulings.config(fixture.name)
+        config = rulings.config(fixture)
         self.fixture = fixture
         self.rulings = rulings
         self.schemes = schemes_of(fixture, job.schemes)
@@ -44,41 +44,50 @@ class LoadedTest:
         return case_id(self.fixture.path, self.fixture.name, case.fork, case.index)
 
     def skip_reason(self, case: Case) -> str | None:
-        return self.rulings.skip_reason(self.fixture.name, case, short=self._short)
+        return self.rulings.skip_reason(self.fixture, case, short=self._short)
 
     def result(self, case: Case, scheme: Scheme | None) -> Result:
         """Every way of running fixtures gets its results here."""
         if (reason := self.skip_reason(case)) is not None:
             return self.unfinished(case, scheme, Status.SKIP, reason)
-        return self.rulings.judged(self._run(case, scheme))
+        return self.rulings.judged(self.fixture, self._run(case, scheme))
 
     def unfinished(self, case: Case, scheme: Scheme | None, status: Status, reason: str) -> Result:
         verdict = Verdict(status=status, reason=reason)
-        return self.rulings.judged(result_of(self.fixture, case, scheme, verdict))
+        return self.rulings.judged(self.fixture, result_of(self.fixture, case, scheme, verdict))
 
 
-def selected_under(paths: Iterable[str], job: Job) -> Iterator[tuple[LoadedTest, Case]]:
+def selected_under(
+    paths: Iterable[str], job: Job, seen: Sightings | None = None
+) -> Iterator[tuple[LoadedTest, Case]]:
     """Every selected case, for a command that goes through them in its own process."""
-    for piece in find_pieces(paths, job, set()):
-        yield from selected(piece, job, set())
+    seen = seen or Sightings()
+    for piece in find_pieces(paths, job, seen):
+        yield from selected(piece, job, seen)
 
 
-def selected(piece: Piece, job: Job, used: set[Rule]) -> Iterator[tuple[LoadedTest, Case]]:
+def selected(piece: Piece, job: Job, seen: Sightings) -> Iterator[tuple[LoadedTest, Case]]:
     """Load the piece a test at a time. The order is always the same, so a worker can resume."""
-    rulings = Rulings(job.rules, piece.names, used)
+    selection, rulings = job.selection, Rulings(job.rulebook, piece.names, seen.rules)
     turns = cycle(range(piece.parts))
-    for fixture in _fixtures(piece, job.selection):
+    seen.ids |= selection.ids & {piece.source.path}
+    for fixture in _fixtures(piece, selection, seen):
         loaded = LoadedTest(fixture, job, rulings)
         for case in cases(fixture):
-            wanted = job.selection.wants_case(piece.names, fixture, case)
+            seen.forks.add(case.fork)
+            if selection.ids:
+                seen.ids |= selection.ids_of(fixture.path, fixture.name, case)
+            wanted = selection.wants_case(piece.names, fixture, case)
             if wanted and (not piece.slow or next(turns) == piece.part):
                 yield loaded, case
 
 
-def _fixtures(piece: Piece, selection: Selection) -> Iterator["Fixture"]:
+def _fixtures(piece: Piece, selection: Selection, seen: Sightings) -> Iterator["Fixture"]:
     source = piece.source
 
     def is_ours(name: str) -> bool:
+        if selection.ids and name and not selection.is_dealt(source.path, name):
+            seen.dealt_away.add(case_id(source.path, name))
         in_part = piece.slow or adler32(name.encode()) % piece.parts == piece.part
         return in_part and selection.wants_test(source.path, name)
 

@@ -12,7 +12,9 @@ from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import Source
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import Rule
+from ethfixtures.suite.matching.rulings import Rulebook
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Result, Status
 
@@ -34,6 +36,11 @@ class Job:
     timeout: float = field(
         default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
     )
+    rulebook: Rulebook = field(init=False, eq=False, repr=False)
+
+    @rulebook.default
+    def _sort_rules(self) -> Rulebook:
+        return Rulebook(self.rules)
 
     def __attrs_post_init__(self) -> None:
         require("selection", self.selection, Selection, "a Selection")
@@ -77,5 +84,5 @@ class Batch:
     """Results on their way back. They travel together, since a message costs as much as a case."""
 
     results: list[Result]
-    used: frozenset[int] = frozenset()  # The positions of the job's rules that matched something.
+    sightings: Sightings | None = None
     files: int = 0  # How many files this batch completes.

@@ -8,11 +8,12 @@ from pathlib import PurePath
 
 from attrs import evolve
 
+from ethfixtures.suite.inputs.source import located
 from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.job import Job, Piece, Task
 from ethfixtures.suite.matching.patterns import Subject
-from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import WHOLE, Rulings
+from ethfixtures.suite.matching.sightings import Sightings
 
 # How far ahead we look for long files. Members of archives wait in memory, so they count too.
 _WINDOW_FILES = 16_384
@@ -32,25 +33,27 @@ _SLOW_BYTES = 2**32
 
 def file_of(id_: str) -> str | None:
     """The file or archive on disk that an id lies in."""
+    return _file_of(id_) or _file_of(located(id_))
+
+
+def _file_of(id_: str) -> str | None:
     ends = (at for at in range(1, len(id_) + 1) if id_.startswith(("/", "::"), at))
     return next(filter(os.path.isfile, (*(id_[:end] for end in ends), id_)), None)
 
 
 def find_pieces(
-    paths: Iterable[str], job: Job, used: set[Rule], under: str | None = None
+    paths: Iterable[str], job: Job, seen: Sightings, under: str | None = None
 ) -> Iterator[Piece]:
     """Lazily, each selected file as one piece, in the order of the paths and of their contents.
 
     `under` is the folder that the user named, if the caller has walked it to find the paths.
     """
     for start in dict.fromkeys(PurePath(path).as_posix() for path in paths):
-        yield from _pieces(start, under or start, job, used)
+        yield from _pieces(start, under or start, job, seen)
 
 
-def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]:
+def _pieces(start: str, root: str, job: Job, seen: Sightings) -> Iterator[Piece]:
     selection = job.selection
-    # Only these rules can be told from a path; the workers try the rest.
-    rules = [rule for rule in job.rules if rule.kind in ("skip_load", "run_only", "slow")]
     resolved = {os.path.abspath(root), os.path.realpath(root)}
     asked: dict[str, tuple[Subject, bool]] = {}
 
@@ -64,10 +67,11 @@ def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]
         if not selection.wants_file(path):
             return True
         names = names_of(path)
-        rulings = Rulings(rules, names, used)
+        rulings = Rulings(job.rulebook, names, seen.rules)
         asked[path] = names, rulings.is_slow()
         return rulings.skip_reason() is not None
 
+    source = None
     for source in find_sources(start, skip):
         path = source.location
         if not selection.wants_file(path) and (source.skipped or path != root):
@@ -76,6 +80,8 @@ def _pieces(start: str, root: str, job: Job, used: set[Rule]) -> Iterator[Piece]
         if source.skipped and not selection.wants_name(names, path, "", WHOLE):
             continue
         yield Piece(source, names, slow and not selection.short and not source.skipped)
+    if source is None:  # Such as a submodule that is not checked out.
+        seen.empty_paths.append(start)
 
 
 def tasks_of(pieces: Iterator[Piece], workers: int) -> Iterator[Task]:

@@ -13,13 +13,14 @@ from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
-from ethfixtures.suite.matching.rules import Rule, unused_notes
+from ethfixtures.suite.matching.rules import unused_notes
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces, tasks_of
 from ethfixtures.suite.reports.wording import ACCEPTED
 from ethfixtures.suite.workers.pool import on_processes
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Result, case_id
+from ethfixtures.verifiers.results import Result
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -37,8 +38,7 @@ class Run:
         several = [paths] if isinstance(paths, str | os.PathLike) else paths
         self.paths = [os.fspath(path) for path in several]
         self._job = job
-        self._used: set[Rule] = set()
-        self._unmet_ids = set(job.selection.ids)
+        self._seen = Sightings()
         self._empty = True
         self._allowance = Allowance(job.diagnoses)
         self.files_found = 0
@@ -68,17 +68,19 @@ class Run:
 
     def notes(self) -> list[str]:
         """What was asked for in vain. Only a whole run can tell that of a rule."""
-        is_whole = self.complete and self._job.selection.is_everything
-        notes = unused_notes(self._job.rules, self._used) if is_whole else []
-        notes += [f"nothing has the id {id_}" for id_ in self.unmet_ids()]
-        if self.complete and self._empty:
-            notes.append("no fixture file was found" if is_whole else "nothing is selected")
+        if not self.complete:
+            return []
+        job = self._job
+        notes = unused_notes(job.rules, self._seen.rules) if job.selection.is_everything else []
+        notes += self._seen.idle_exclusions(job.selection, job.options.forks) + self.misses()
+        if self._empty and not self._seen.empty_paths:
+            notes.append("nothing is selected")
         return notes
 
-    def unmet_ids(self) -> list[str]:
-        """The ids that were asked for and that nothing has."""
-        selection = self._job.selection
-        return sorted(self._unmet_ids) if self.complete and not selection.filters else []
+    def misses(self) -> list[str]:
+        """Those of the notes that fail the run: a path, id or fork that has no case."""
+        job = self._job
+        return self._seen.misses(job.selection, job.options.forks) if self.complete else []
 
     def _batches(self, workers: int, executor: "Executor | None") -> Generator[Batch, None, None]:
         if workers < 1:
@@ -91,7 +93,7 @@ class Run:
         return on_executor(tasks, self._job, executor, workers)
 
     def _pieces(self) -> Iterator[Piece]:
-        for piece in find_pieces(self.paths, self._job, self._used):
+        for piece in find_pieces(self.paths, self._job, self._seen):
             if self._outputs.isdisjoint(piece.names.far.split("\n")):
                 self.files_found += 1
                 yield piece
@@ -106,9 +108,8 @@ class Run:
     def _note(self, batch: Batch) -> None:
         self.files_done += batch.files
         self._empty &= not batch.results
-        self._used.update(self._job.rules[position] for position in batch.used)
-        for result in batch.results if self._unmet_ids else ():
-            self._unmet_ids -= {result.id, case_id(result.path, result.name), result.path}
+        if batch.sightings:
+            self._seen.update(batch.sightings)
 
 
 def _cores() -> int:
@@ -135,8 +136,8 @@ def run(
 
     The cases run in `jobs` worker processes (one for each core by default), or on the `executor`,
     of which `jobs` then says how many workers to keep busy. `on_result` is given each result as it
-    comes, and none is then kept. An empty run, or a rule or id that matches nothing, warns.
-    Up to `diagnose` failures get a `diagnosis`.
+    comes, and none is then kept. An empty run warns, as does a path, rule, id or fork that
+    matches nothing. Up to `diagnose` failures get a `diagnosis`.
     """
     job = Job(
         rules=rules_of(matcher or Matcher(), options),

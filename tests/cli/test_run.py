@@ -16,6 +16,7 @@ import pytest
 from tests.runs import (
     COMMAND,
     WRONG_HASH,
+    calling,
     endless_test,
     environment,
     failing_test,
@@ -135,7 +136,7 @@ def test_an_empty_selection_exits_1(suite, arguments):
 
 
 def test_a_run_of_nothing_but_skips_exits_1():
-    write("aFiller.json", {})
+    write("aFiller.json", {"a": {"expect": []}})
     outcome = run_command(".")
     assert (outcome.code, outcome.statuses) == (1, ["skip"])
 
@@ -202,7 +203,7 @@ def test_reports_agree_and_keep_awkward_names_as_text():
     unknown = state_test()
     unknown["post"] = {AWKWARD: unknown["post"]["Cancun"]}
     write("<i>/a.json", {"good": state_test(), AWKWARD: failing_test(), "unknown": unknown})
-    write("other/aFiller.json", {})
+    write("other/aFiller.json", {"a": {"expect": []}})
     outcome = run_command(".", "--junit", "out.xml", "--html", "out.html")
     assert outcome.lines[1]["name"] == AWKWARD
     assert outcome.text.replace("\n", "").isprintable()
@@ -221,7 +222,7 @@ def test_reports_agree_and_keep_awkward_names_as_text():
     assert len(links) == 2
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_stopped_run_leaves_valid_reports_and_no_process(stop):
     psutil = pytest.importorskip("psutil")
     write("a.json", {"done": state_test(), "endless": endless_test()})
@@ -243,8 +244,72 @@ def test_a_stopped_run_leaves_valid_reports_and_no_process(stop):
     if stop != signal.SIGKILL:
         assert process.returncode == 1
         assert "interrupted" in output
-        assert junitparser.JUnitXml.fromfile("out.xml").tests == 1
-        assert "ethfixtures: failed" in Page("out.html").text
+    assert_red(tests=1 if stop == signal.SIGKILL else 2)
+
+
+def assert_red(tests):
+    (suite,) = junitparser.JUnitXml.fromfile("out.xml")
+    assert (suite.tests, suite.errors) == (tests, 1)
+    assert "interrupted" in list(suite)[-1].result[0].message
+    assert Page("out.html").text.count("ethfixtures: failed") == 1
+
+
+@pytest.mark.parametrize("talk", ["-v", "--report=-"])
+def test_a_closed_pipe_leaves_red_reports(talk):
+    write("a.json", {"done": state_test(), "endless": endless_test()})
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [*COMMAND, "run", "a.json", talk, "--junit=out.xml", "--html=out.html"]
+    done = subprocess.run(command, env=environment(), stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (1, b"")
+    assert_red(tests=2)
+
+
+@pytest.mark.parametrize("option", ["--report", "--junit", "--html"])
+def test_a_report_replaces_only_one_of_its_kind(suite, option):
+    kinds = ["--report", "--junit", "--html"]
+    invoke("run", "suite", *(f"{kind}=old{kind}" for kind in kinds))
+    Path("notes.html").write_text("<!DOCTYPE html><title>mine</title>")
+    others = [f"old{kind}" for kind in kinds if kind != option]
+    for path in map(Path, ("suite/a.json", "notes.html", *others)):
+        before = path.read_bytes()
+        done = invoke("run", option, path, "suite/sub/b.json")
+        assert (done.exit_code, path.read_bytes()) == (2, before)
+        assert "left alone" in done.stderr
+    assert invoke("run", option, f"old{option}", "suite/sub").exit_code == 0
+    assert "add/Paris" not in Path(f"old{option}").read_text()
+
+
+def test_a_long_trace_is_shown_by_its_ends_with_the_command_for_the_rest():
+    # 200 words on the stack, and then a loop until the gas runs out.
+    write("a.json", {"a": calling("0x" + "5f19" * 200 + "5b61019056", gas=30_000)})
+    outcome = run_command(".", "--junit", "out.xml", "--html", "out.html")
+    whole = outcome.lines[0]["diagnosis"]["trace"]
+    assert len(whole) > 2000
+    for text in (outcome.text, Path("out.xml").read_text(), Page("out.html").text):
+        assert len(text) < 250_000
+        assert '{"pc":0,' in text
+        assert whole[-1]["error"] in text
+        assert "for the whole trace: ethfixtures trace --id a.json::a/Cancun/0" in text
+
+
+@pytest.mark.parametrize(
+    "setting", ["export PYTHONIOENCODING=latin-1", "exec >&-", "exec <&- >&- 2>&-", "trap '' CHLD"]
+)
+def test_what_a_process_inherits_causes_no_traceback(setting):
+    write("a.json", {"名前": state_test()})
+    script = "import ethfixtures as e; assert e.run('a.json')[0].status == 'pass'"
+    for command in (
+        [*COMMAND, "run", "-v", "a.json", "--report=out"],
+        [*COMMAND, "list", "a.json"],
+        [*COMMAND[:2], "ethfixtures.cli.evm", "statetest", "--human", "a.json"],
+        [COMMAND[0], "-c", script],
+    ):
+        call = ["bash", "-c", f"{setting}; exec {shlex.join(command)}"]
+        done = subprocess.run(call, env=environment(), capture_output=True)
+        assert done.returncode == 0, done.stderr
+    assert json.loads(Path("out").read_bytes())["status"] == "pass"
 
 
 def is_alive(psutil, process):

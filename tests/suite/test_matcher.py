@@ -1,3 +1,4 @@
+import json
 import re
 import tarfile
 import warnings
@@ -7,10 +8,11 @@ import pytest
 
 from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.matcher import Matcher
-from ethfixtures.suite.matching.matcher_file import load_matcher
+from ethfixtures.suite.matching.matcher_file import default_matcher, load_matcher
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.run import run
 from tests.runs import WRONG_HASH, failing_test, state_test, statuses, write
+from tests.samples import FIXTURES
 
 pytestmark = [pytest.mark.usefixtures("here"), pytest.mark.filterwarnings("error::UserWarning")]
 
@@ -214,3 +216,57 @@ def test_what_cannot_be_run_says_what_it_is(corpus):
             else:
                 assert result.status in ("skip", "unsupported")
                 assert re.search(kinds[kind], result.reason)
+
+
+def test_every_default_known_failure_gives_both_values():
+    failures = [rule for rule in default_matcher().rules if rule.kind == "fails"]
+    assert failures
+    assert [rule for rule in failures if not (rule.expected and rule.found)] == []
+
+
+def test_a_namesake_of_a_wrong_difficulty_file_is_not_excused():
+    keys = ("parentTimestamp", "currentTimestamp", "currentBlockNumber", "parentDifficulty")
+    vector = dict.fromkeys(keys, "0x100000") | {"currentDifficulty": "0x01"}
+    write("difficultyCustomHomestead.json", {"DifficultyTest1": vector})
+    assert statuses(run(".")) == {"DifficultyTest1": "fail"}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "ourCopier.json",
+        "src/ourFiller/aFiller.json",
+        "src/Templates/a.json",
+        "EOFTests/a.json",
+        "ABITests/a.json",
+        "JSONSchema/a.json",
+        "Constantinople/VMTests/a.json",
+    ],
+)
+def test_a_name_skips_what_is_no_fixture_and_nothing_else(path):
+    write(path, {"a": {"vectors": {}}})
+    assert statuses(run(".")) == {"": "skip"}
+    write(path, {"wrong": failing_test(), "bad": state_test(hash=[])})
+    assert statuses(run(".")) == {"wrong": "fail", "bad": "malformed"}
+
+
+def test_a_draft_of_prague_is_told_by_its_contracts_and_not_by_its_name():
+    final, old = (
+        "0x00000961ef480eb55e80d19ad83579a64c007002",
+        "0x0c15f14308530b7cdb8460094bbb9cc28b9aaaaa",
+    )
+    files = (json.loads(path.read_bytes()) for path in sorted(FIXTURES.glob("blockchain/*.json")))
+    chains = (test for tests in files for test in tests.values())
+    sound = next(test for test in chains if test["network"] == "Prague" and final in test["pre"])
+    queue = sound["pre"][final]
+    without = {address: each for address, each in sound["pre"].items() if address != final}
+    pres = {"none": without, "both": sound["pre"] | {old: queue}, "draft": without | {old: queue}}
+    write("a.json", {"sound": sound} | {name: sound | {"pre": pre} for name, pre in pres.items()})
+    assert statuses(run(".")) == {"sound": "pass", "none": "fail", "both": "fail", "draft": "skip"}
+
+
+def test_a_draft_of_eof_is_told_by_its_source():
+    source = {"_info": {"source": "src/EIPTestsFiller/StateTests/stEOF/aFiller.yml"}}
+    test = failing_test("Cancun", "Prague")
+    write("stEOF/a.json", {"draft": test | source, "ours": test})
+    assert [each.status for each in run(".")] == ["fail", "skip", "fail", "fail"]

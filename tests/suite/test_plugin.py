@@ -25,7 +25,7 @@ def outcomes(done):
 def test_each_case_is_an_item_with_the_status_that_the_command_gives():
     tests = {"good": state_test("Berlin", "Cancun"), "wrong": failing_test()}
     write("suite/a.json", tests | {"known": failing_test(), "long": endless_test()})
-    write("suite/aFiller.json", {})
+    write("suite/aFiller.json", {"a": {"expect": []}})
     Path("suite/cut.json").write_text("{")
     Path("rules.toml").write_text(
         "version = 1\nfails = [{pattern = 'known', claim = 'hash', reason = 'why'}]\n"
@@ -104,3 +104,26 @@ def test_importing_needs_no_name_that_an_older_pytest_lacks():
         "import ethfixtures.suite.plugin\n",
     )
     assert done.returncode == 0, done.stderr
+
+
+def test_forks_are_chosen_as_by_the_command():
+    test = state_test("Berlin", "London", "Cancun")
+    test["post"]["Zanzibar"] = test["post"]["Cancun"]
+    write("a.json", {"a": test})
+    done = pytest_run("--ethfixtures", "--ethfixtures-fork=London..")
+    assert outcomes(done) == {"passed": 2, "failed": 1}
+    assert done.stdout.count("--ethfixtures-exclude-fork Zanzibar leaves it out") == 1
+    done = pytest_run("--ethfixtures", "--ethfixtures-exclude-fork=Zanzibar,Berlin")
+    assert outcomes(done) == {"passed": 2}
+    done = pytest_run("--ethfixtures", "--ethfixtures-fork=Berlin,Cancn")
+    assert done.returncode != 0
+    assert "did you mean Cancun" in done.stdout
+
+
+def test_nothing_in_a_folder_of_fixtures_is_passed_over():
+    with tarfile.open(write("suite/more.tgz", {}), "w:gz") as archive:
+        archive.add(write("a.json", {"packed": state_test()}))
+    write("suite/build/a.json", {"built": state_test()})
+    Path("suite/gone").symlink_to("elsewhere")
+    Path("suite/gone.json").symlink_to("elsewhere.json")
+    assert outcomes(pytest_run("--ethfixtures", "suite")) == {"passed": 2, "failed": 2}

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -19,7 +20,6 @@ from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.pieces import tasks_of
 from ethfixtures.suite.run import run
-from ethfixtures.suite.workers.cluster import ClusterExecutor
 from ethfixtures.suite.workers.worker import PAGE, mark
 from ethfixtures.verifiers.options import Options
 from tests.runs import (
@@ -130,7 +130,7 @@ def test_dask_workers_need_no_shared_disk(suite, here):
     assert found == sorted((each.id, each.status) for each in suite)
 
 
-def test_a_dask_task_ends_with_its_reason_if_it_is_not_fetched_or_is_cancelled(monkeypatch):
+def test_the_executor_of_dask_gives_an_error_for_a_result_that_cannot_be_fetched(monkeypatch):
     distributed = pytest.importorskip("distributed")
 
     async def lose(*arguments):
@@ -142,13 +142,12 @@ def test_a_dask_task_ends_with_its_reason_if_it_is_not_fetched_or_is_cancelled(m
         distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
     ):
-        executor = ClusterExecutor(client)
-        assert executor.submit(abs, -1).result(60) == 1
+        write("a.json", {"a": state_test()})
+        assert statuses(run(".", executor=client.get_executor())) == {"a": "pass"}
         monkeypatch.setattr(client, "_gather_remote", lose)
-        assert "is gone" in str(executor.submit(abs, -1).exception(60))
-        unplaced = executor.submit(abs, -1, key="unplaced", resources={"absent": 1})
-        distributed.Future("unplaced", client).cancel(reason="not wanted")
-        assert "not wanted" in str(unplaced.exception(60))
+        (result,) = run("a.json", executor=client.get_executor(), timeout=60)
+    assert result.status == "error"
+    assert "is gone" in result.reason
 
 
 def test_a_plain_script_runs_from_a_thread_with_an_engine_of_its_own():
@@ -263,6 +262,11 @@ def test_an_archive_gives_the_results_of_its_folder(suite):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
-def test_a_file_name_that_is_not_utf8_is_run():
-    write(os.fsdecode(b"caf\xe9.json"), {"a": state_test()})
-    assert run_command(".").statuses == ["pass"]
+def test_a_file_name_that_is_not_utf8_is_run_and_rerun():
+    name = os.fsdecode(b"d\xff/caf\xe9.json")
+    write(name, {"a": state_test(), "b": failing_test()})
+    first = run_command(".")
+    assert first.statuses == ["pass", "fail"]
+    Path("report").write_text(json.dumps(first.lines[1]))
+    for call in (["--rerun", "report"], [".", "--rerun", "report"], ["--id", f"{name}::b"]):
+        assert run_command(*call).lines == first.lines[1:]

@@ -32,11 +32,13 @@ def bench(
     timeout: float = DEFAULT_TIMEOUT,
     on_timing: Callable[[Timing], object] | None = None,
     on_note: Callable[[str], object] = warnings.warn,
+    on_miss: Callable[[str], object] = lambda miss: None,
 ) -> list[Timing]:
     """Verify every selected case, then time each that holds for about `seconds`, one at a time.
 
     `timeout` bounds verifying, so a case that never ends is never timed. `on_note` is told of an
-    empty selection, and of a rule or id that matches nothing.
+    empty selection, and of a rule or id that matches nothing; `on_miss` again of those notes that
+    mean that a case was asked for and is not there.
     """
     rules = rules_of(matcher or Matcher(), options)
     job = Job(rules=rules, selection=selection, options=options, timeout=timeout)
@@ -47,6 +49,8 @@ def bench(
     }
     for note in run.notes():
         on_note(note)
+    for miss in run.misses():
+        on_miss(miss)
     timings: list[Timing] = []
 
     def keep(timing: Timing) -> None:
@@ -54,12 +58,12 @@ def bench(
         if on_timing is not None:
             on_timing(timing)
 
-    for examination, case in selected_under(run.paths, job):
-        timing = waiting.pop(examination.id_of(case), None)
+    for loaded, case in selected_under(run.paths, job):
+        timing = waiting.pop(loaded.id_of(case), None)
         if timing is None:
             continue
         if timing.status in (Status.PASS, Status.KNOWN_FAILURE):
-            timing = _timed(timing, examination.fixture, case, examination.options, seconds)
+            timing = _timed(timing, loaded.fixture, case, loaded.options, seconds)
         keep(timing)
     for timing in waiting.values():  # What a lost worker left, which belongs to no case.
         keep(timing)

@@ -10,7 +10,15 @@ from functools import cache, partial
 from typing import Final, NamedTuple
 
 from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
-from ethfixtures.suite.inputs.source import Limits, Source, is_fixture_name, read_fault, size_fault
+from ethfixtures.suite.inputs.source import (
+    Limits,
+    Source,
+    kind_fault,
+    may_hold_fixtures,
+    read_fault,
+    size_fault,
+    unpacked,
+)
 
 # RuntimeError is how zipfile refuses an encrypted member or an unknown compression.
 _DAMAGE: Final = (
@@ -30,6 +38,7 @@ class _Member(NamedTuple):
     name: str
     size: int
     read: Callable[[], bytes]
+    leads_out: bool = False  # A link, perhaps to a folder, that the archive does not hold.
 
 
 def archive_sources(archive: str, skip: Callable[[str], bool], limits: Limits) -> Iterator[Source]:
@@ -42,17 +51,19 @@ def archive_sources(archive: str, skip: Callable[[str], bool], limits: Limits) -
                 continue
             if skip(path):
                 yield Source(path, member.size, skipped=True)
-            elif fault := size_fault(member.size, limits):
+            elif fault := kind_fault(path) or size_fault(member.size, limits):
                 yield Source(path, member.size, fault=fault)
             else:
-                yield _source(path, member, groups)
+                yield _source(path, member, groups, limits)
     except _DAMAGE as error:
         yield Source(archive, fault=f"the rest of the archive {read_fault(error)}")
 
 
-def _source(path: str, member: _Member, groups: Callable[[], dict[str, bytes]]) -> Source:
+def _source(
+    path: str, member: _Member, groups: Callable[[], dict[str, bytes]], limits: Limits
+) -> Source:
     try:
-        content = member.read()
+        content = unpacked(path, member.read(), limits)
     except _DAMAGE as error:
         return Source(path, member.size, fault=read_fault(error))
     found = {}
@@ -77,14 +88,14 @@ def _packed_groups(archive: str, limits: Limits) -> dict[str, bytes]:
 
 
 def _members(archive: str, limits: Limits) -> Iterator[_Member]:
-    unpacked = 0
+    total = 0
     is_zip = archive.lower().endswith(".zip")
     for member in _zip_members(archive) if is_zip else _tar_members(archive):
-        unpacked += member.size
-        if unpacked > limits.unpacked_size:
+        total += member.size
+        if total > limits.unpacked_size:
             raise OSError(f"it unpacks to more than the limit of {limits.unpacked_size:,} bytes")
         name = posixpath.normpath(member.name).lstrip("/")
-        if is_fixture_name(posixpath.basename(name)):
+        if member.leads_out or may_hold_fixtures(posixpath.basename(name)):
             yield member._replace(name=name)
 
 
@@ -113,7 +124,9 @@ def _tar_members(archive: str) -> Iterator[_Member]:
 
         for entry in opened:
             if not entry.isdir():
-                yield _Member(entry.name, entry.size, partial(read, entry))
+                target = posixpath.join(posixpath.dirname(entry.name), entry.linkname)
+                leads_out = entry.issym() and posixpath.normpath(target).startswith(("/", "../"))
+                yield _Member(entry.name, entry.size, partial(read, entry), leads_out)
         # tarfile takes a cut or damaged header for the end. A true end has a second block of
         # zeros, and reading on makes the decompressor check its sum.
         tail = opened.fileobj.read(_CHUNK)

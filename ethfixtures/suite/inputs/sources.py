@@ -3,22 +3,20 @@
 import os
 from collections.abc import Callable, Iterator
 from pathlib import PurePath
-from typing import Final
 
 from attrs import evolve
 
 from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
 from ethfixtures.suite.inputs.source import (
+    ARCHIVE_SUFFIXES,
     DEFAULT_LIMITS,
     Source,
     disk_source,
-    is_fixture_name,
+    may_hold_fixtures,
     read_content,
     read_fault,
 )
 from ethfixtures.suite.inputs.source import Limits as Limits
-
-ARCHIVE_SUFFIXES: Final = (".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".tar.bz2", ".zip")
 
 
 def find_sources(
@@ -26,7 +24,7 @@ def find_sources(
     skip: Callable[[str], bool] = lambda path: False,
     limits: Limits = DEFAULT_LIMITS,
 ) -> Iterator[Source]:
-    """Lazily, a source for a named file, or for each `*.json` in a folder or archive.
+    """Lazily, a source for a named file, or for each JSON file in a folder or archive.
 
     A folder is walked in order of name. What cannot be read is a source with a `fault`.
     Pre-allocation groups are parts of their tests, and are not listed.
@@ -34,16 +32,17 @@ def find_sources(
     root = PurePath(path).as_posix()
     if os.path.isdir(root):
         yield from _folder_sources(root, skip, limits)
-    elif root.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(root):
+    else:
+        yield from _file_sources(root, skip, limits)
+
+
+def _file_sources(path: str, skip: Callable[[str], bool], limits: Limits) -> Iterator[Source]:
+    if path.lower().endswith(ARCHIVE_SUFFIXES) and os.path.isfile(path):
         from ethfixtures.suite.inputs.archives import archive_sources
 
-        yield from archive_sources(root, skip, limits)
+        yield from archive_sources(path, skip, limits)
     else:
-        yield _file_source(root, skip, limits)
-
-
-def _file_source(path: str, skip: Callable[[str], bool], limits: Limits) -> Source:
-    return Source(path, skipped=True) if skip(path) else disk_source(path, limits)
+        yield Source(path, skipped=True) if skip(path) else disk_source(path, limits)
 
 
 def _folder_sources(root: str, skip: Callable[[str], bool], limits: Limits) -> Iterator[Source]:
@@ -54,7 +53,7 @@ def _folder_sources(root: str, skip: Callable[[str], bool], limits: Limits) -> I
         path, is_folder = pending.pop()
         if not is_folder:
             if not is_group(os.path.abspath(path).replace(os.sep, "/")):
-                yield _file_source(path, skip, limits)
+                yield from _file_sources(path, skip, limits)
             continue
         try:
             status = os.stat(path)
@@ -71,8 +70,14 @@ def _entries(folder: str) -> Iterator[tuple[str, bool]]:
         for entry in entries:
             # Unlike the entry's own method, this does not raise at a link to itself.
             is_folder = os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()
-            if entry.name != ".git" and (is_folder or is_fixture_name(entry.name)):
+            is_wanted = is_folder or may_hold_fixtures(entry.name) or is_dangling(entry)
+            if is_wanted and entry.name != ".git":
                 yield prefix + entry.name, is_folder
+
+
+def is_dangling(entry: os.DirEntry[str]) -> bool:
+    """Whatever its name, such a link may have led to a folder of fixtures."""
+    return entry.is_symlink() and not os.path.exists(entry)
 
 
 def with_content(source: Source) -> Source:

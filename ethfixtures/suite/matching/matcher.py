@@ -1,9 +1,20 @@
 """Which fixtures to skip, which are slow, which are known to fail, and under what config."""
 
+from typing import TypedDict, Unpack
+
 from attrs import frozen
 
 from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
+
+
+class Conditions(TypedDict, total=False):
+    """What a rule may ask besides its pattern, as `Rule` describes."""
+
+    file: str
+    info: str
+    with_code: str
+    without_code: str
 
 
 @frozen
@@ -20,13 +31,25 @@ class Matcher:
     def __add__(self, other: "Matcher") -> "Matcher":
         return Matcher(self.rules + other.rules, self.defaults and other.defaults)
 
-    def skip_load(self, pattern: str = "", reason: str = "", *, file: str = "") -> "Matcher":
+    def skip_load(
+        self, pattern: str = "", reason: str = "", **where: Unpack[Conditions]
+    ) -> "Matcher":
         """Skip a file without reading it, or a test or case without running it."""
-        return self._with(Rule(kind="skip_load", pattern=pattern, file=file, reason=reason))
+        return self._with(Rule(kind="skip_load", pattern=pattern, reason=reason, **where))
 
-    def slow(self, pattern: str = "", reason: str = "", *, file: str = "") -> "Matcher":
+    def skip_foreign(self, pattern: str = "", reason: str = "", *, file: str = "") -> "Matcher":
+        """Skip JSON that proves to be of no format that can be run. A fixture there still runs."""
+        return self._with(Rule(kind="skip_foreign", pattern=pattern, file=file, reason=reason))
+
+    def skip_failed(
+        self, pattern: str = "", reason: str = "", **where: Unpack[Conditions]
+    ) -> "Matcher":
+        """Run the case, and call it skipped if it fails: it may be written for other rules."""
+        return self._with(Rule(kind="skip_failed", pattern=pattern, reason=reason, **where))
+
+    def slow(self, pattern: str = "", reason: str = "", **where: Unpack[Conditions]) -> "Matcher":
         """Skip in a short run; otherwise start early and share among the workers."""
-        return self._with(Rule(kind="slow", pattern=pattern, file=file, reason=reason))
+        return self._with(Rule(kind="slow", pattern=pattern, reason=reason, **where))
 
     def run_only(self, pattern: str) -> "Matcher":
         """Skip, unread, each file whose path matches no `run_only` rule."""
@@ -40,17 +63,17 @@ class Matcher:
         claim: str,
         expected: str | None = None,
         found: str | None = None,
-        file: str = "",
+        **where: Unpack[Conditions],
     ) -> "Matcher":
         """Expect the mismatch of one claim. A pass, another mismatch or a crash is not excused."""
         rule = KnownFailure(
             kind="fails",
             pattern=pattern,
-            file=file,
             reason=reason,
             claim=claim,
             expected=expected,
             found=found,
+            **where,
         )
         return self._with(rule)
 

@@ -31,7 +31,14 @@ class _Entry:
 
 
 @frozen(kw_only=True)
-class _Failure(_Entry):
+class _Conditional(_Entry):
+    info: str = ""
+    with_code: Annotated[str, Key("with_code")] = ""
+    without_code: Annotated[str, Key("without_code")] = ""
+
+
+@frozen(kw_only=True)
+class _Failure(_Conditional):
     claim: str
     expected: str | None = None
     found: str | None = None
@@ -46,8 +53,10 @@ class _Configured(_Entry):
 class _Document:
     version: Number
     defaults: bool = True
-    skip_load: Annotated[tuple[_Entry, ...], Key("skip_load")] = ()
-    slow: tuple[_Entry, ...] = ()
+    skip_load: Annotated[tuple[_Conditional, ...], Key("skip_load")] = ()
+    skip_foreign: Annotated[tuple[_Entry, ...], Key("skip_foreign")] = ()
+    skip_failed: Annotated[tuple[_Conditional, ...], Key("skip_failed")] = ()
+    slow: tuple[_Conditional, ...] = ()
     run_only: Annotated[tuple[_Only, ...], Key("run_only")] = ()
     fails: tuple[_Failure, ...] = ()
     config: tuple[_Configured, ...] = ()
@@ -66,7 +75,7 @@ def load_matcher(path: str | os.PathLike[str]) -> Matcher:
 
 def _matcher(document: _Document) -> Matcher:
     matcher = Matcher(defaults=document.defaults)
-    for kind in "skip_load", "slow", "run_only", "fails":
+    for kind in "skip_load", "skip_foreign", "skip_failed", "slow", "run_only", "fails":
         for entry in getattr(document, kind):
             matcher = getattr(matcher, kind)(**asdict(entry))
     for each in document.config:

@@ -6,8 +6,9 @@ from zlib import crc32
 
 from attrs import field, frozen
 
-from ethfixtures.forks.names import canonical_name
-from ethfixtures.models.base import BaseFixture, Malformed
+from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
+from ethfixtures.suite.inputs.source import shown
+from ethfixtures.suite.matching.fork_ranges import forks_listed, is_chosen
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.suite.matching.rulings import names_of
 from ethfixtures.verifiers.results import Case, case_id
@@ -17,12 +18,13 @@ def _set_of(names: str | Iterable[str]) -> frozenset[str]:
     return frozenset([names] if isinstance(names, str) else names)
 
 
-def _fork_key(name: str) -> str:
-    return canonical_name(name).casefold()
+def _ids(ids: str | Iterable[str]) -> frozenset[str]:
+    return frozenset(map(shown, _set_of(ids)))
 
 
-def _fork_keys(names: str | Iterable[str]) -> frozenset[str]:
-    return frozenset(map(_fork_key, _set_of(names)))
+def _forks(names: str | Iterable[str]) -> frozenset[str]:
+    forks_listed(given := _set_of(names))  # Refuses a faulty range.
+    return given
 
 
 def _formats(names: str | Iterable[str]) -> frozenset[str]:
@@ -56,8 +58,9 @@ class Selection:
     """A case is selected if it meets every condition that is given."""
 
     run: str = ""  # A regular expression, or a part of an id as printed.
-    ids: frozenset[str] = field(default=frozenset(), converter=_set_of)  # Of cases, tests or files.
-    forks: frozenset[str] = field(default=frozenset(), converter=_fork_keys)
+    ids: frozenset[str] = field(default=frozenset(), converter=_ids)  # Of cases, tests or files.
+    forks: frozenset[str] = field(default=frozenset(), converter=_forks)  # Names and ranges.
+    exclude_forks: frozenset[str] = field(default=frozenset(), converter=_forks)
     formats: frozenset[str] = field(default=frozenset(), converter=_formats)
     shard: tuple[int, int] = (1, 1)  # The I and N of "I of N", from 1.
     short: bool = False  # Report slow cases as skipped.
@@ -78,21 +81,20 @@ class Selection:
             raise ValueError("a shard is I of N, with I from 1 to N")
 
     @property
-    def filters(self) -> bool:
-        """Whether anything but ids narrows it."""
-        return bool(self.run or self.forks or self.formats or self.shard[1] > 1)
-
-    @property
     def is_everything(self) -> bool:
-        return not (self.ids or self.filters)
+        narrowing = (self.run, self.ids, self.forks, self.exclude_forks, self.formats)
+        return not any(narrowing) and self.shard[1] == 1
 
     def wants_file(self, path: str) -> bool:
-        return not self.ids or path in self._holders
+        return not self.ids or shown(path) in self._holders
 
     def wants_test(self, path: str, name: str) -> bool:
         """What can be told from the name alone, before the test is structured."""
-        if self.ids and name and path not in self.ids and case_id(path, name) not in self._holders:
-            return False
+        is_named = not self.ids or not name or path in self.ids
+        return (is_named or case_id(path, name) in self._holders) and self.is_dealt(path, name)
+
+    def is_dealt(self, path: str, name: str) -> bool:
+        """Whether the test is in this shard."""
         index, count = self.shard
         # Without the folders, so that machines with different checkouts agree.
         file_name = path.rstrip("/").rpartition("/")[2]
@@ -101,12 +103,14 @@ class Selection:
     def wants_case(self, file: Subject, fixture: BaseFixture, case: Case) -> bool:
         """What cannot be read is selected wherever it might have held a wanted case."""
         path, name = fixture.path, fixture.name
-        if isinstance(fixture, Malformed):
-            return not name or self.wants_name(file, path, name, case)
+        is_of_format = not self.formats or fixture.format in self.formats
+        if isinstance(fixture, Malformed | Unsupported):
+            is_wanted = is_of_format or isinstance(fixture, Malformed)
+            return is_wanted and (not name or self.wants_name(file, path, name, case))
         return (
-            (not self.formats or fixture.format in self.formats)
-            and (not self.forks or _fork_key(case.fork) in self.forks)
-            and (not self.ids or self._lists(path, name, case))
+            is_of_format
+            and is_chosen(case.fork, self.forks, self.exclude_forks)
+            and (not self.ids or bool(self.ids_of(path, name, case)))
             and self.wants_name(file, path, name, case)
         )
 
@@ -114,16 +118,17 @@ class Selection:
         if not self.run:
             return True
         if _could_be_pasted(self.run):
-            printed = case_id(path, name, case.fork, case.index)
+            printed = case_id(shown(path), name, case.fork, case.index)
             # Whole parts only: `add/Osaka/1` is not `add/Osaka/10`.
             part = f"{self.run}/" if self.run[-1].isdigit() else self.run
             if part in f"{printed}/":
                 return True
         return self._searches and matches(self.run, names_of(file, name, case))
 
-    def _lists(self, path: str, name: str, case: Case) -> bool:
+    def ids_of(self, path: str, name: str, case: Case) -> frozenset[str]:
+        """Those of the ids that name the case, its test or its file."""
         own = case_id(path, name, case.fork, case.index)
-        return not self.ids.isdisjoint((own, case_id(path, name), path))
+        return self.ids & {own, case_id(path, name), path}
 
 
 def _beginnings(id_: str) -> Iterable[str]:

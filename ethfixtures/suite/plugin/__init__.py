@@ -22,6 +22,13 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
     ):
         group.addoption(f"--ethfixtures-{name}", metavar=name.upper(), help=text)
         parser.addini(f"ethfixtures_{name}", text)
+    for name, text in (
+        ("fork", "only these forks, or ranges such as Cancun..Osaka"),
+        ("exclude_fork", "leave out these forks or ranges, and the transitions to and from them"),
+    ):
+        flag = f"--ethfixtures-{name.replace('_', '-')}"
+        group.addoption(flag, action="append", metavar="NAME", help=text)
+        parser.addini(f"ethfixtures_{name}", text, "args")
     text = "your own forks: a chain config, a genesis, or a Python file that sets FORKS"
     group.addoption("--ethfixtures-fork-file", action="append", metavar="[NAME=]FILE", help=text)
     parser.addini("ethfixtures_fork_file", text, "linelist")

@@ -5,8 +5,9 @@ import pickle
 import signal
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,13 +20,15 @@ from ethfixtures.suite.cases import LoadedTest, selected
 from ethfixtures.suite.diagnosing import DEFAULT_DIAGNOSES, Allowance
 from ethfixtures.suite.inputs.groups import is_group
 from ethfixtures.suite.inputs.loading import load_source
-from ethfixtures.suite.inputs.source import is_fixture_name
-from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES
+from ethfixtures.suite.inputs.source import may_hold_fixtures, shown
+from ethfixtures.suite.inputs.sources import is_dangling
 from ethfixtures.suite.job import Job, Piece, timed_out
-from ethfixtures.suite.matching.rules import Rule, unused_notes
+from ethfixtures.suite.matching.rules import unused_notes
 from ethfixtures.suite.matching.rulings import Rulings
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.suite.plugin.settings import job_of, listed_roots, rerun_flags
+from ethfixtures.suite.reports.unsupported import UnsupportedResults
 from ethfixtures.suite.reports.wording import details, printable, title
 from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
@@ -34,6 +37,9 @@ if TYPE_CHECKING:
 
     from ethfixtures.models.fixture import Fixture
 
+# The folders that pytest leaves out by default.
+_PASSED_OVER = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv", "{arch}")
+
 
 class Collection:
     """The plugin proper, registered only where it is asked for."""
@@ -41,7 +47,7 @@ class Collection:
     def __init__(self, config: pytest.Config) -> None:
         config.addinivalue_line("markers", "ethfixtures(format, fork, scheme): a fixture's case")
         config.addinivalue_line("markers", "slow: takes far longer than most")
-        self.used: set[Rule] = set()
+        self.seen = Sightings()
         self.flags = rerun_flags(config)
         try:
             self.job = job_of(config)
@@ -53,13 +59,42 @@ class Collection:
         self._roots = [Path(os.path.abspath(root)) for root in roots]
         self._reader: _Reader | None = None
         self._items_left = 0
+        self._unsupported = UnsupportedResults(in_pytest=True)
         self.allowance = Allowance(DEFAULT_DIAGNOSES)
 
+    def pytest_ignore_collect(self, collection_path: Path, config: pytest.Config) -> bool | None:
+        """In a folder of fixtures, unlike in a whole project, `build` is one more folder."""
+        path = collection_path
+        if path.name == ".git" or not any(fnmatch(path.name, each) for each in _PASSED_OVER):
+            return None
+        ignored = [os.path.abspath(each) for each in config.getoption("ignore") or ()]
+        is_ours = self._root_of(path) not in (None, config.rootpath) and str(path) not in ignored
+        return False if is_ours and path.is_dir() and not (path / "pyvenv.cfg").exists() else None
+
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
-        root = next((root for root in self._roots if file_path.is_relative_to(root)), None)
-        is_archive = file_path == root and file_path.name.lower().endswith(ARCHIVE_SUFFIXES)
-        is_fixture = is_fixture_name(file_path.name) and not is_group(file_path.as_posix())
-        if root is None or not (is_archive or is_fixture):
+        is_wanted = may_hold_fixtures(file_path.name) and not is_group(file_path.as_posix())
+        return self._file(file_path, parent) if is_wanted else None
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        """Pytest passes over a link that leads nowhere."""
+        report = (yield).get_result()
+        if collector.parent and self._root_of(collector.path) and collector.path.is_dir():
+            with os.scandir(collector.path) as entries:
+                links = sorted(Path(entry) for entry in entries if is_dangling(entry))
+            report.result += [self._file(link, collector) for link in links]
+
+    def pytest_collection_modifyitems(self, config: pytest.Config) -> None:
+        self.seen.empty_paths.clear()  # We are given files, so these are archives without JSON.
+        for miss in self.seen.misses(self.job.selection, self.job.options.forks):
+            report = pytest.CollectReport("ethfixtures", "failed", printable(miss), [])
+            config.hook.pytest_collectreport(report=report)
+
+    def _root_of(self, path: Path) -> Path | None:
+        return next((root for root in self._roots if path.is_relative_to(root)), None)
+
+    def _file(self, file_path: Path, parent: pytest.Collector) -> pytest.File | None:
+        if (root := self._root_of(file_path)) is None:
             return None
         file = FixtureFile.from_parent(parent, path=file_path)
         file.collection, file.shown, file.root = self, self._shown(file_path), self._shown(root)
@@ -68,17 +103,23 @@ class Collection:
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         # Only a process that has itself run every item can tell, and --lf leaves files unread.
         is_partial = self._items_left or terminalreporter.config.getoption("lf", False)
-        if self._reader and not is_partial:
-            for note in unused_notes(self.job.rules, self.used):
-                terminalreporter.write_line(f"ethfixtures: {printable(note)}", yellow=True)
+        notes = list(self._unsupported.notes())
+        if self._reader and not is_partial and self.job.selection.is_everything:
+            notes += unused_notes(self.job.rules, self.seen.rules)
+        for note in notes:
+            terminalreporter.write_line(f"ethfixtures: {printable(note)}", yellow=True)
 
-    def count(self, items: int) -> None:
-        self._items_left += items
+    def note(self, result: Result) -> None:
+        self._items_left -= 1
+        self._unsupported.add([result])
+
+    def expect_item(self) -> None:
+        self._items_left += 1
 
     def loaded(self, packed: bytes, name: str) -> LoadedTest:
         """Items hold no fixture, so memory holds only the file that is being run."""
         if self._reader is None or self._reader.packed is not packed:
-            self._reader = _Reader(packed, self.job, self.used)
+            self._reader = _Reader(packed, self.job, self.seen.rules)
         return self._reader.loaded(name)
 
     def _shown(self, path: Path) -> str:
@@ -90,11 +131,11 @@ class Collection:
 class _Reader:
     """Reads on through one file to the test that is asked for; from the top if that lies behind."""
 
-    def __init__(self, packed: bytes, job: Job, used: set[Rule]) -> None:
+    def __init__(self, packed: bytes, job: Job, used: set[int]) -> None:
         self.packed = packed
         self._piece: Piece = pickle.loads(zlib.decompress(packed))
         self._job = job
-        self._rulings = Rulings(job.rules, self._piece.names, used)
+        self._rulings = Rulings(job.rulebook, self._piece.names, used)
         self._name = ""
         self._rest: Iterator[Fixture] = iter(())
         self._last: LoadedTest | None = None
@@ -117,11 +158,11 @@ class FixtureFile(pytest.File):
     root: str
 
     def collect(self) -> Iterator[pytest.Item]:
-        job, used = self.collection.job, self.collection.used
-        for piece in find_pieces([self.shown], job, used, under=self.root):
+        job, seen = self.collection.job, self.collection.seen
+        for piece in find_pieces([self.shown], job, seen, under=self.root):
             packed = zlib.compress(pickle.dumps(piece), level=1)  # An archive's member is inside.
-            member = piece.source.path.removeprefix(self.shown).lstrip("/")
-            for loaded, case in selected(piece, job, used):
+            member = piece.source.path.removeprefix(shown(self.shown)).lstrip("/")
+            for loaded, case in selected(piece, job, seen):
                 for scheme in loaded.schemes:
                     yield self._item(packed, member, loaded, case, scheme)
 
@@ -142,10 +183,10 @@ class FixtureFile(pytest.File):
         item = FixtureCase.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
         item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
         item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))
-        if loaded.rulings.is_slow(fixture.name, case):
+        if loaded.rulings.is_slow(fixture, case):
             item.add_marker("slow")
         if (reason := loaded.skip_reason(case)) is None:
-            self.collection.count(1)
+            self.collection.expect_item()
         else:
             item.record(loaded.result(case, scheme))
             item.add_marker(pytest.mark.skip(reason=printable(reason)))
@@ -172,7 +213,7 @@ class FixtureCase(pytest.Item):
                 result = loaded.result(case, scheme)
         except _Overdue:
             result = loaded.unfinished(case, scheme, *timed_out(timeout))
-        self.collection.count(-1)
+        self.collection.note(result)
         self.record(result)
         if result.status is Status.KNOWN_FAILURE:
             pytest.xfail(printable(result.reason))

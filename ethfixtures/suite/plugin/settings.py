@@ -10,6 +10,7 @@ from ethfixtures.suite.inputs.fork_files import split_name
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Job, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher, rules_of
+from ethfixtures.suite.matching.selection import Selection
 
 
 def job_of(config: pytest.Config) -> Job:
@@ -22,6 +23,9 @@ def job_of(config: pytest.Config) -> Job:
     matcher = load_matcher(path) if (path := _matcher_file(config)) else Matcher()
     return Job(
         rules=rules_of(matcher, options),
+        selection=Selection(
+            forks=_names(config, "fork"), exclude_forks=_names(config, "exclude_fork")
+        ),
         schemes=_text(config, "schemes") or DEFAULT_SCHEME,
         options=options,
         timeout=float(_text(config, "timeout") or DEFAULT_TIMEOUT),
@@ -53,6 +57,12 @@ def _setting(config: pytest.Config, name: str) -> object:
 
 def _text(config: pytest.Config, name: str) -> str:
     return str(_setting(config, name) or "")
+
+
+def _names(config: pytest.Config, name: str) -> list[str]:
+    values = _setting(config, name)
+    assert isinstance(values, list)
+    return [each.strip() for value in values for each in value.split(",") if each.strip()]
 
 
 def _is_on(config: pytest.Config, name: str) -> bool:

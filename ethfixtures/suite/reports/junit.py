@@ -17,6 +17,8 @@ _TAGS = {Status.FAIL: "failure", Status.KNOWN_FAILURE: "skipped", Status.SKIP: "
 class JUnitReport:
     """The totals come first in the file, so the cases wait on disk rather than in memory."""
 
+    OPENING = rb"(<\?xml[^>]*>\s*)?<testsuites?[\s>]"
+
     def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None:
         self._file = file
         self._flags = flags
@@ -29,6 +31,14 @@ class JUnitReport:
 
     def finish(self, notes: Sequence[str], *, succeeded: bool) -> None:
         counts = self._counts
+        if not succeeded and not counts["failure"] + counts["error"]:
+            # A CI service goes by the cases alone, and would show this run as green.
+            reason = "; ".join(notes) or "no results"
+            case = self._case(
+                Result(path="ethfixtures", name="run", status=Status.ERROR, reason=reason)
+            )
+            case[0].text = None
+            self._cases.write(_xml(case))
         totals = (
             f'name="ethfixtures" tests="{counts["testcase"]}" failures="{counts["failure"]}"'
             f' errors="{counts["error"]}" skipped="{counts["skipped"]}"'

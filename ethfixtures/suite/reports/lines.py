@@ -40,6 +40,8 @@ class _Outcome(msgspec.Struct):
 class LinesReport:
     """Written as results come, so that it is whole up to its last line whenever a run ends."""
 
+    OPENING = rb'\{\s*"version":\s*\d+,\s*"id":'
+
     def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None:
         self._file = file
         self._flags = flags

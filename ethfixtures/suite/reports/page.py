@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ethfixtures.suite.reports.tally import NO_FORK, Tally, in_fork_order
-from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
+from ethfixtures.suite.reports.wording import ACCEPTED, abridged_trace, details, printable, title
 from ethfixtures.verifiers.results import Result, Status
 
 MOST_DETAILS = 5000
@@ -18,7 +18,7 @@ class _Failure(NamedTuple):
     title: str
     status: Status
     lines: list[str]
-    trace: tuple[str, ...]
+    trace: list[str]
 
 
 class _Cell:
@@ -34,6 +34,8 @@ class _Cell:
 
 
 class PageReport:
+    OPENING = rb"(?s)<!DOCTYPE html>.*<title>ethfixtures: "
+
     def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None:
         self._file = file
         self._flags = flags
@@ -53,7 +55,7 @@ class PageReport:
                 self._failures += 1
                 if self._failures <= MOST_DETAILS:
                     lines = details(result, self._flags, with_trace=False)
-                    trace = result.diagnosis.trace if result.diagnosis else ()
+                    trace = abridged_trace(result, self._flags)
                     cell.failures.append(_Failure(title(result), result.status, lines, trace))
             elif result.status is not Status.PASS:
                 self._excuses[result.status, result.reason] += 1

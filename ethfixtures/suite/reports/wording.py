@@ -9,6 +9,8 @@ ACCEPTED = frozenset((Status.PASS, Status.KNOWN_FAILURE, Status.SKIP))
 """The statuses that do not fail a run."""
 
 _MOST_MISMATCHES = 20
+# Of a trace: its first and last lines, and both ends of a line, which a deep stack makes long.
+_HEAD, _TAIL, _LINE_END = 50, 150, 500
 
 
 def printable(text: str) -> str:
@@ -43,15 +45,30 @@ def trace_command(result: Result, flags: Sequence[str] = ()) -> str:
 
 def _command(name: str, result: Result, flags: Sequence[str]) -> str:
     schemes = ("--schemes", result.scheme) if result.scheme else ()
-    return " ".join(map(_quoted, ("ethfixtures", name, "--id", result.id, *schemes, *flags)))
+    return " ".join(map(quoted, ("ethfixtures", name, "--id", result.id, *schemes, *flags)))
 
 
-def _quoted(word: str) -> str:
+def quoted(word: str) -> str:
     if word.isprintable():
         return shlex.quote(word)
     # The shell's $'...' carries control characters without showing them to the terminal.
-    escaped = (chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\{b:03o}" for b in word.encode())
+    raw = word.encode(errors="surrogateescape")
+    escaped = (chr(b) if 32 <= b < 127 and b not in b"'\\" else f"\\{b:03o}" for b in raw)
     return f"$'{''.join(escaped)}'"
+
+
+def abridged_trace(result: Result, flags: Sequence[str]) -> list[str]:
+    """As much of a trace as a reader can use, and if that is not all, the command for the rest."""
+    whole = lines = list(result.diagnosis.trace if result.diagnosis else ())
+    if (left_out := len(whole) - _HEAD - _TAIL) > 1:
+        lines = [*whole[:_HEAD], f"... {left_out:,} lines are left out ...", *whole[-_TAIL:]]
+    lines = [
+        f"{line[:_LINE_END]} ... {line[-_LINE_END:]}" if len(line) > 3 * _LINE_END else line
+        for line in lines
+    ]
+    if lines != whole:
+        lines.append(f"for the whole trace: {trace_command(result, flags)}")
+    return lines
 
 
 def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = True) -> list[str]:
@@ -69,7 +86,7 @@ def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = Tru
     if diagnosis.changes:
         lines += ["the transaction changed:", *(f"  {change}" for change in diagnosis.changes)]
     if diagnosis.trace and with_trace:
-        lines += ["trace:", *diagnosis.trace]
+        lines += ["trace:", *abridged_trace(result, flags)]
     elif diagnosis.trace or diagnosis.untraced:
         lines.append(f"for the trace: {trace_command(result, flags)}")
     return [*map(printable, lines), f"rerun: {rerun_command(result, flags)}"]

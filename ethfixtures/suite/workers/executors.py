@@ -6,6 +6,7 @@ alike on threads, which cannot be stopped, and in pools that one death would bre
 
 import os
 import pickle
+import sys
 import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, Future
@@ -67,11 +68,35 @@ def on_executor(
 def _submit(executor: Executor, job: bytes, task: Task) -> Future[list[Batch]]:
     task = tuple(evolve(piece, source=with_content(piece.source)) for piece in task)
     try:
+        if "distributed" in sys.modules and _is_dask(executor):
+            return _awaited(executor.map(carry_out, [job], [pickle.dumps(task)]))
         return executor.submit(carry_out, job, pickle.dumps(task))
     except Exception as refusal:
         future: Future[list[Batch]] = Future()
         future.set_exception(refusal)
         return future
+
+
+def _is_dask(executor: Executor) -> bool:
+    from distributed.cfexecutor import ClientExecutor
+
+    return isinstance(executor, ClientExecutor)
+
+
+def _awaited(outcomes: Iterator[list[Batch]]) -> Future[list[Batch]]:
+    """Dask's `map` raises if the scheduler is lost. The futures of its `submit` may never end."""
+    future: Future[list[Batch]] = Future()
+    future.set_running_or_notify_cancel()
+
+    def wait() -> None:
+        try:
+            [batches] = outcomes
+            future.set_result(batches)
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=wait, daemon=True).start()
+    return future
 
 
 def _outcome(future: Future[list[Batch]], task: Task) -> list[Batch]:

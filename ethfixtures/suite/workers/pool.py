@@ -1,16 +1,17 @@
 """Worker processes under supervision: one that hangs or dies costs only the case it was on."""
 
-import signal
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import wait
 from time import monotonic
 
 import msgspec
 
+from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.job import Batch, Job, Task, timed_out
-from ethfixtures.suite.workers.processes import Process, start
-from ethfixtures.suite.workers.worker import LOADING, PAGE, TICK, Assignment, Message, mark
+from ethfixtures.suite.workers.processes import Process, ending, start
+from ethfixtures.suite.workers.worker import LOADING, PAGE, TICK, Assignment, Message, mark, serve
 from ethfixtures.verifiers.results import Result, Status
 
 _decode = msgspec.msgpack.Decoder(Message).decode
@@ -33,7 +34,9 @@ class Supervisor:
 
     @property
     def process(self) -> Process:
-        self._process = self._process or start(self._job)
+        if self._process is None:
+            makes_files = self._job.options.engine is not BUILT_IN
+            self._process = start(partial(serve, self._job), makes_files=makes_files)
         return self._process
 
     def assign(self, task: Task) -> None:
@@ -75,7 +78,7 @@ class Supervisor:
         process, self._process = self.process, None
         code = process.end()
         at, step, _ = PAGE.unpack_from(process.page)
-        cause = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
+        cause = ending(code)
         if step != LOADING:
             self._casualties[at, step] = Status.ERROR, f"the worker {cause} during this case"
         elif (at, step) in self._casualties:

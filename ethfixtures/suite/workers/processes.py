@@ -12,9 +12,8 @@ from mmap import mmap
 from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
-from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.suite.job import Job
-from ethfixtures.suite.workers.worker import PAGE, remove_scratch, serve
+from ethfixtures.suite.workers.streams import open_closed_streams
+from ethfixtures.suite.workers.worker import PAGE, remove_scratch
 
 _BOOT = """\
 import sys
@@ -22,6 +21,9 @@ sys.path[:] = sys.argv[5:]
 from ethfixtures.suite.workers.worker import serve_afresh
 serve_afresh(*map(int, sys.argv[1:4]), sys.argv[4])
 """
+
+Serve = Callable[[Connection, mmap, int, str], None]
+"""A worker's life, given its pipe, its page, its parent's id and its folder for temporary files."""
 
 
 class Process(NamedTuple):
@@ -42,31 +44,35 @@ class Process(NamedTuple):
         return code
 
 
-def start(job: Job) -> Process:
-    """Forking takes a hundredth of the time, but is safe only on Linux with no other thread."""
+def start(serve: Serve, *, makes_files: bool) -> Process:
+    """Forking takes a hundredth of the time, but is safe only on Linux with no other thread.
+
+    An engine that `makes_files` gets a folder for them, since a killed worker leaves them behind.
+    """
+    open_closed_streams()
     # The kernel's list, since `threading` does not know the threads of native libraries.
     can_fork = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
-    scratch = _scratch(job)
+    scratch = tempfile.mkdtemp(prefix="ethfixtures-") if makes_files else ""
     try:
-        return _fork(job, scratch) if can_fork else _spawn(job, scratch)
+        return _fork(serve, scratch) if can_fork else _spawn(serve, scratch)
     except BaseException:
         remove_scratch(scratch)
         raise
 
 
-def _scratch(job: Job) -> str:
-    """A folder for an engine's temporary files, which a killed worker leaves. Ours makes none."""
-    return "" if job.options.engine is BUILT_IN else tempfile.mkdtemp(prefix="ethfixtures-")
+def ending(code: int) -> str:
+    """In words, what `Process.end` gave."""
+    return f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with {code}"
 
 
-def pickled(job: Job) -> bytes:
+def pickled(value: object) -> bytes:
     """By value where need be, so that an engine or fork may be defined in a script or notebook."""
     import cloudpickle
 
-    return bytes(cloudpickle.dumps(job))
+    return bytes(cloudpickle.dumps(value))
 
 
-def _fork(job: Job, scratch: str) -> Process:
+def _fork(serve: Serve, scratch: str) -> Process:
     ours, theirs = Pipe()
     page, parent = mmap(-1, PAGE.size), os.getpid()
     sys.stdout.flush()
@@ -75,19 +81,24 @@ def _fork(job: Job, scratch: str) -> Process:
         try:
             os.setsid()
             ours.close()
-            serve(job, theirs, page, parent, scratch)
+            serve(theirs, page, parent, scratch)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(1)
     theirs.close()
-    return Process(
-        pid, ours, page, lambda: os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]), scratch
-    )
+    return Process(pid, ours, page, lambda: _exit_code(pid), scratch)
 
 
-def _spawn(job: Job, scratch: str) -> Process:
-    message = pickled(job)
+def _exit_code(pid: int) -> int:
+    try:
+        return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    except ChildProcessError:  # The caller ignores SIGCHLD, so the code is lost: as `subprocess`.
+        return 0
+
+
+def _spawn(serve: Serve, scratch: str) -> Process:
+    message = pickled(serve)
     ours, theirs = Pipe()
     with theirs, tempfile.TemporaryFile() as backing:
         backing.truncate(PAGE.size)

@@ -10,7 +10,7 @@ import pickle
 import shutil
 import signal
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import inf
 from mmap import mmap
 from multiprocessing.connection import Connection
@@ -23,7 +23,7 @@ import msgspec
 from ethfixtures.suite.cases import selected
 from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.job import Batch, Job, Task
-from ethfixtures.suite.matching.rules import Rule
+from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.verifiers.results import Result, Status
 
 TICK = 0.2
@@ -71,8 +71,7 @@ class _Service:
         self._page = page
         self._parent = parent
         self._scratch = scratch
-        self._positions = {rule: at for at, rule in enumerate(job.rules) if not rule.default}
-        self._used: set[Rule] = set()
+        self._seen = Sightings()
         self._results: list[Result] = []
         self._allowance = Allowance(job.diagnoses)
         self._files = 0
@@ -85,6 +84,7 @@ class _Service:
             self._work_on(assignment, at, step if at == first else 0)
             self._files += assignment.task[at].part == 0
         self._send((len(assignment.task), 0))
+        self._seen = Sightings()
 
     def _work_on(self, assignment: Assignment, at: int, first_step: int) -> None:
         piece, casualties, page = assignment.task[at], assignment.casualties, self._page
@@ -95,7 +95,7 @@ class _Service:
             return
         step = 0
         mark(page, at, LOADING)
-        for loaded, case in selected(piece, self._job, self._used):
+        for loaded, case in selected(piece, self._job, self._seen):
             for scheme in loaded.schemes:
                 if casualties and (lost := casualties.get((at, step))) and step >= first_step:
                     self._results.append(loaded.unfinished(case, scheme, *lost))
@@ -118,7 +118,7 @@ class _Service:
     def on_tick(self, *_: object) -> None:
         """Leave if orphaned, and keep a long case from holding back the results before it."""
         if os.getppid() != self._parent:
-            _leave(self._scratch)
+            leave(self._scratch)
         self._due = True
         if self._in_case and self._results:
             self._in_case = False
@@ -130,42 +130,45 @@ class _Service:
             self._in_case = True
 
     def _send(self, reached: tuple[int, int]) -> None:
-        used = frozenset(self._positions[rule] for rule in self._used)
-        message = Message(Batch(self._results, used, self._files), reached)
+        message = Message(Batch(self._results, self._seen, self._files), reached)
         try:
             self._connection.send_bytes(_encode(message))
         except OSError:
-            _leave(self._scratch)
+            leave(self._scratch)
         self._results, self._files, self._due = [], 0, False
+
+
+def settle(scratch: str, on_tick: Callable[[int, object], None]) -> None:
+    """What every worker does first."""
+    os.dup2(2, 1)  # Standard output is the command's, and may carry a report.
+    if scratch:
+        tempfile.tempdir = os.environ["TMPDIR"] = scratch
+    signal.set_wakeup_fd(-1)
+    for inherited in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD):
+        signal.signal(inherited, signal.SIG_DFL)
+    # Cases make many objects and few cycles.
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+    signal.signal(signal.SIGALRM, on_tick)
+    signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
 
 
 def serve(job: Job, connection: Connection, page: mmap, parent: int, scratch: str) -> NoReturn:
     """Work on assignments until the supervisor ends this process or is gone."""
-    os.dup2(2, 1)  # Standard output is the run's, and may carry a report.
-    if scratch:
-        tempfile.tempdir = os.environ["TMPDIR"] = scratch
-    signal.set_wakeup_fd(-1)
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_DFL)
-    # Cases make many objects and few cycles.
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 20)
     service = _Service(job, connection, page, parent, scratch)
-    signal.signal(signal.SIGALRM, service.on_tick)
-    signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
+    settle(scratch, service.on_tick)
     while True:
         try:
             assignment = connection.recv()
         except (EOFError, OSError):
-            _leave(scratch)
+            leave(scratch)
         service.work(assignment)
 
 
-def serve_afresh(channel: int, page_file: int, parent: int, scratch: str) -> NoReturn:
-    """The start of a worker that is a new interpreter, and so is sent its job first."""
+def serve_afresh(channel: int, page_file: int, parent: int, scratch: str) -> None:
+    """The start of a worker that is a new interpreter, and so is first sent what to be."""
     connection = Connection(channel)
-    job = pickle.loads(connection.recv_bytes())
-    serve(job, connection, mmap(page_file, PAGE.size), parent, scratch)
+    pickle.loads(connection.recv_bytes())(connection, mmap(page_file, PAGE.size), parent, scratch)
 
 
 def remove_scratch(scratch: str) -> None:
@@ -173,7 +176,7 @@ def remove_scratch(scratch: str) -> None:
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _leave(scratch: str) -> NoReturn:
+def leave(scratch: str) -> NoReturn:
     """End this process and whatever its engine started: a worker leads a group of its own."""
     remove_scratch(scratch)  # The supervisor, who would do this, is gone.
     os.killpg(os.getpid(), signal.SIGKILL)
