@@ -24,7 +24,10 @@ _LINE_BYTES = 100 * 10**6
 def command(
     *, release: str, asset: str | None, cache: str | None, sha256: str | None, refresh: bool
 ) -> None:
-    """Download a release, by tag (tests@v21.0.2) or URL, and print the path of its archive."""
+    """Download a release, and print the path of its archive.
+
+    RELEASE is a version (21.0.3), a tag or title (tests@v21.0.3, stable@v5.4.0), latest, or a URL.
+    """
     on_terminal = sys.stderr.isatty()
     next_line = 0
     with progress_bar(unit="B", unit_scale=True, disable=not on_terminal) as bar:

@@ -1,15 +1,18 @@
 import hashlib
+import json
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from io import BytesIO
 from pathlib import Path
+from urllib.parse import unquote
 from urllib.request import Request
 
 import pytest
 
-from ethfixtures.suite.inputs.fetching import _Redirects, fetch, release_url
+from ethfixtures.suite.inputs import fetching
+from ethfixtures.suite.inputs.fetching import _Redirects, fetch, release_urls
 from tests.runs import invoke, run_command, state_test, write
 
 
@@ -19,6 +22,13 @@ class Releases(BaseHTTPRequestHandler):
         self.server.authorizations.append(self.headers["Authorization"])
         kind = self.path.split("/")[1]
         body = b"<html>Sign in</html>" if kind == "page" else self.server.archive
+        if "/matching-refs/" in self.path:
+            tags = ["v9.0.0", "v21.0.3", "v21.0.10", "v22.0.0-rc1"]
+            prefix = unquote(self.path.partition("/tags/")[2])
+            body = json.dumps([{"ref": f"refs/tags/{prefix}{tag}"} for tag in tags]).encode()
+        elif "/execution-spec-tests/" in self.path and "devnet" in self.path:
+            kind = "absent"
+        self.server.paths.append(self.path)
         self.send_response({"moved": 302, "absent": 404, "busy": 429, "barred": 403}.get(kind, 200))
         self.send_header("Location", self.server.location)
         if kind == "busy":
@@ -39,7 +49,7 @@ def server(here, monkeypatch):
     write("release/a.json", {"a": state_test()})
     with HTTPServer(("127.0.0.1", 0), Releases) as server:
         server.archive = Path(shutil.make_archive("made", "gztar", "release")).read_bytes()
-        server.requests, server.authorizations = 0, []
+        server.requests, server.authorizations, server.paths = 0, [], []
         server.location = "/storage/blob?signature=1"
         server.url = f"http://127.0.0.1:{server.server_port}/{{}}/fixtures.tar.gz".format
         thread = threading.Thread(target=server.serve_forever, args=[0.01])
@@ -145,10 +155,42 @@ def test_only_web_addresses_are_fetched(server, here):
         ("tests@v21.0.2", "execution-specs", "tests%40v21.0.2/fixtures"),
         ("v21.0.2", "execution-specs", "tests%40v21.0.2/fixtures"),
         ("tests-zkevm@v0.5.0", "execution-specs", "tests-zkevm%40v0.5.0/fixtures_zkevm"),
+        ("21.0.3", "execution-specs", "tests%40v21.0.3/fixtures"),
+        ("tests%40v21.0.3", "execution-specs", "tests%40v21.0.3/fixtures"),
+        ("stable@v5.4.0", "execution-spec-tests", "v5.4.0/fixtures_stable"),
+        ("develop@latest", "execution-spec-tests", "v5.4.0/fixtures_develop"),
         ("v5.4.0", "execution-spec-tests", "v5.4.0/fixtures_develop"),
         ("benchmark@v0.0.7", "execution-spec-tests", "benchmark%40v0.0.7/fixtures_benchmark"),
     ],
 )
 def test_tags_lead_to_their_assets(tag, repository, asset):
     url = f"https://github.com/ethereum/{repository}/releases/download/{asset}.tar.gz"
-    assert release_url(tag) == url
+    assert release_urls(tag)[0] == url
+
+
+@pytest.fixture
+def github(server, monkeypatch):
+    for name in ("_DOWNLOADS", "_API"):
+        monkeypatch.setattr(fetching, name, f"http://127.0.0.1:{server.server_port}/sound")
+    return server
+
+
+@pytest.mark.parametrize(
+    ("release", "asset"),
+    [("latest", "tests%40v21.0.10/fixtures"), ("bal@latest", "tests-bal%40v21.0.10/fixtures_bal")],
+)
+def test_the_latest_release_is_the_highest_version_and_is_cached_as_that(github, release, asset):
+    path = invoke("fetch", release).stdout
+    assert github.paths[1:] == [f"/sound/execution-specs/releases/download/{asset}.tar.gz"]
+    assert invoke("fetch", asset.partition("/")[0]).stdout == path
+    assert github.requests == 2
+
+
+def test_a_title_is_found_in_whichever_repository_has_it(github):
+    path = fetch("glamsterdam-devnet@v8.1.4")
+    assert github.paths[-1] == (
+        "/sound/execution-specs/releases/download/"
+        "tests-glamsterdam-devnet%40v8.1.4/fixtures_glamsterdam-devnet.tar.gz"
+    )
+    assert fetch("glamsterdam-devnet@v8.1.4") == path
+    assert github.requests == 2

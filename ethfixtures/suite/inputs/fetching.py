@@ -15,31 +15,64 @@ from urllib.error import HTTPError
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+import msgspec
 from platformdirs import user_cache_path
 
-from ethfixtures.suite.inputs.sources import ARCHIVE_SUFFIXES, find_sources
+from ethfixtures.suite.inputs.source import ARCHIVE_SUFFIXES
+from ethfixtures.suite.inputs.sources import find_sources
 
 LARGEST_DOWNLOAD = 16 * 2**30
 
 _PATIENCE = 60  # Seconds without a byte.
+
+_DOWNLOADS = "https://github.com/ethereum"
+_API = "https://api.github.com/repos/ethereum"
+# Releases moved to the first from the second, which is archived.
+_CURRENT, _ARCHIVED = "execution-specs", "execution-spec-tests"
+_LAST_ARCHIVED = "v5.4.0"
 
 
 class FetchError(Exception):
     """A release could not be had. Nothing was left in the cache."""
 
 
-def release_url(release: str, asset: str | None = None) -> str:
-    """Where a tag's fixtures are. Up to v5 they were released from a repository of their own."""
+def release_urls(release: str, asset: str | None = None) -> list[str]:
+    """Where a release may be, the likelier place first. Only `latest` has to ask the network."""
     if "://" in release:
-        return release
-    series, _, version = release.rpartition("@")
-    if not series:
-        series = "develop" if re.match(r"v[0-5]\.", version) else "tests"
-        release = version if series == "develop" else f"tests@{version}"
-    repository = "execution-specs" if series.startswith("tests") else "execution-spec-tests"
-    suffix = "" if series == "tests" else f"_{series.removeprefix('tests-')}"
-    tag, name = quote(release, safe=""), quote(asset or f"fixtures{suffix}.tar.gz", safe="")
-    return f"https://github.com/ethereum/{repository}/releases/download/{tag}/{name}"
+        return [release]
+    series, _, version = unquote(release.strip()).rpartition("@")
+    version = re.sub(r"^[vV]?(?=\d)", "v", version)
+    series = series or ("develop" if re.match(r"v[0-5]\.", version) else "tests")
+    name = series.removeprefix("tests-")
+    if series in ("stable", "develop"):
+        places = [(_ARCHIVED, _LAST_ARCHIVED if version == "latest" else version)]
+    else:
+        prefix = "tests@" if series == "tests" else f"tests-{name}@"
+        places = [(_CURRENT, prefix + (_latest(prefix) if version == "latest" else version))]
+        # A release's title is its tag less `tests-`, and so looks like a tag from before the move.
+        if not series.startswith("tests") and version != "latest":
+            places.insert(0, (_ARCHIVED, f"{series}@{version}"))
+    file = asset or ("fixtures.tar.gz" if series == "tests" else f"fixtures_{name}.tar.gz")
+    return [
+        f"{_DOWNLOADS}/{repository}/releases/download/{quote(tag, '')}/{quote(file, '')}"
+        for repository, tag in places
+    ]
+
+
+class _Reference(msgspec.Struct):
+    ref: str
+
+
+def _latest(prefix: str) -> str:
+    """The highest version tagged. GitHub's own "latest" may be of any series in the repository."""
+    url = f"{_API}/{_CURRENT}/git/matching-refs/tags/{quote(prefix, '')}"
+    with build_opener(_Redirects).open(url, timeout=_PATIENCE) as response:
+        references = msgspec.json.decode(response.read(2**24), type=list[_Reference])
+    versions = (each.ref.removeprefix(f"refs/tags/{prefix}") for each in references)
+    final = [each for each in versions if re.fullmatch(r"v\d+(\.\d+)*", each)]
+    if not final:
+        raise ValueError(f"no tag of {_CURRENT} begins with {prefix}")
+    return max(final, key=lambda version: [int(part) for part in version[1:].split(".")])
 
 
 def fetch(
@@ -52,17 +85,29 @@ def fetch(
     progress: Callable[[int, int | None], object] = lambda received, total: None,
 ) -> Path:
     """The archive of a release, given by tag or URL, downloaded unless the cache has it."""
-    url = release_url(release, asset)
     folder = cache or os.environ.get("ETHFIXTURES_CACHE") or user_cache_path("ethfixtures")
+    tried: list[str] = []
     try:
-        request = _request(url)
-        key = hashlib.sha256(request.full_url.encode()).hexdigest()[:16]
-        target = Path(folder, key, _file_name(url))
-        if refresh or not target.exists() or (sha256 and _sha256(target) != sha256.lower()):
-            _store(request, target, sha256, progress)
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise FetchError(f"cannot fetch {_without_secrets(url)}: {_cause(error)}") from error
+        targets = {url: _target(folder, url) for url in release_urls(release, asset)}
+        for url in sorted(targets, key=lambda url: not targets[url].exists()):
+            target = targets[url]
+            tried.append(url)
+            try:
+                if refresh or not target.exists() or (sha256 and _sha256(target) != sha256.lower()):
+                    _store(_request(url), target, sha256, progress)
+                break
+            except HTTPError as error:
+                if error.code != 404 or len(tried) == len(targets):
+                    raise
+    except (OSError, ValueError, http.client.HTTPException, msgspec.DecodeError) as error:
+        places = " or ".join(map(_without_secrets, tried or [release]))
+        raise FetchError(f"cannot fetch {places}: {_cause(error)}") from error
     return target
+
+
+def _target(folder: str | os.PathLike[str], url: str) -> Path:
+    key = hashlib.sha256(_request(url).full_url.encode()).hexdigest()[:16]
+    return Path(folder, key, _file_name(url))
 
 
 def _request(url: str) -> Request:
