@@ -83,7 +83,6 @@ def shown_imports(text):
 
 
 def test_every_import_that_the_docs_show_passes_mypy_strict(tmp_path):
-    pytest.importorskip("mypy")
     shown = {("ethfixtures", name) for name in ethfixtures.__all__}
     shown = shown.union(*(shown_imports(page.read_text("utf-8")) for page in PAGES))
     assert {"Chain", "Limits", "Tracer", "ordered_root", "open_database"} <= {n for _, n in shown}

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ethfixtures.chain.validity import Breaches, told
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.models.value import shown
 
 
 class Fault(NamedTuple):
@@ -32,8 +33,4 @@ def invalid_transaction(index: int, faults: Breaches) -> Fault:
 
 def wrong(field: str, stated: object, due: object, *reasons: Rejection) -> Fault:
     """A header field that is not what the rules make it."""
-    return fault(f"{field} is {_spell(stated)} but should be {_spell(due)}", *reasons)
-
-
-def _spell(value: object) -> str:
-    return f"0x{value.hex()}" if isinstance(value, bytes) else str(value)
+    return fault(f"{field} is {shown(stated)} but should be {shown(due)}", *reasons)

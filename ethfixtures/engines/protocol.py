@@ -1,6 +1,6 @@
 """What the verifiers ask of an engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from ethfixtures.engines.chains import Chain, StateView
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.arguments import require
 from ethfixtures.models.primitives import Hash32, HexBytes
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.models.value import Value
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 def world_of(accounts: Allocation) -> StateView:
     """The state of exactly these accounts, for an engine that has no trie."""
+    require("accounts", accounts, Mapping, "a mapping from addresses to Account")
     return open_database(accounts, DEFAULT_SCHEME)
 
 

@@ -36,6 +36,9 @@ RESULT = ethfixtures.verify_state(ADD, CASE)
         ("diff", (ADD, CASE), {"right": "built-in", "context": -1}, "count of steps"),
         ("fork_named", (3,), {}, "a fork's name, not 3"),
         ("run", (ADD,), {}, "`verify` takes a loaded test"),
+        ("run", ("add.json",), {"matcher": "rules.toml"}, "`load_matcher` reads"),
+        ("run", ("add.json",), {"options": {}}, "an Options, not dict"),
+        ("world_of", ([],), {}, "a mapping from addresses"),
         ("bench", ("add.json",), {"selection": "add"}, "a Selection, not 'add'"),
     ],
 )

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from attrs import asdict, evolve, frozen
 
+from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
 from ethfixtures.models.converter import structure_strictly
 from ethfixtures.models.layout import Key, Number
@@ -93,6 +94,8 @@ def default_matcher() -> Matcher:
 
 def rules_of(matcher: Matcher, options: Options) -> tuple[Rule, ...]:
     """The rules that a run goes by. A config that the caller gives wins over a default one."""
+    require("matcher", matcher, Matcher, "a Matcher, which `load_matcher` reads from a file")
+    require("options", options, Options, "an Options")
     defaults = default_matcher().rules if matcher.defaults else ()
     kept = (rule for rule in defaults if options.config is None or rule.kind != "config")
     return (*matcher.rules, *kept)

@@ -2,45 +2,27 @@
 
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import Any
 
 from ethfixtures.models.decoded import DecodedHeader
+from ethfixtures.models.keys import keys_of
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.verifiers.claims.values import compare
 from ethfixtures.verifiers.results import Mismatch
 from ethfixtures.wire.header import Header, encode_header
 
-# For each of `Header.FIELDS`: its key in a fixture, and its attribute in the model.
-_NAMES = {
-    "parentHash": "parent_hash",
-    "uncleHash": "uncles_hash",
-    "coinbase": "coinbase",
-    "stateRoot": "state_root",
-    "transactionsTrie": "transactions_root",
-    "receiptTrie": "receipts_root",
-    "bloom": "bloom",
-    "difficulty": "difficulty",
-    "number": "number",
-    "gasLimit": "gas_limit",
-    "gasUsed": "gas_used",
-    "timestamp": "timestamp",
-    "extraData": "extra_data",
-    "mixHash": "mix_hash",
-    "nonce": "nonce",
-    "baseFeePerGas": "base_fee",
-    "withdrawalsRoot": "withdrawals_root",
-    "blobGasUsed": "blob_gas_used",
-    "excessBlobGas": "excess_blob_gas",
-    "parentBeaconBlockRoot": "parent_beacon_root",
-    "requestsHash": "requests_hash",
-    "blockAccessListHash": "block_access_list_hash",
-    "slotNumber": "slot_number",
-}
+# The model declares the fields of `Header.FIELDS` in the same order, and then `hash`.
+_NAMES = {each.key: each.name for each in keys_of(DecodedHeader).fields if each.name != "hash"}
 _claimed_values = attrgetter(*_NAMES.values())
 _real_values = attrgetter(*Header.FIELDS)
 
 
-def header_from(claimed: DecodedHeader) -> Header:
-    return Header(**dict(zip(Header.FIELDS, _claimed_values(claimed), strict=True)))
+def header_from(claimed: object, **given: Any) -> Header:
+    """From a `DecodedHeader`, or any model with some of its fields. The rest are defaults."""
+    pairs = zip(
+        Header.FIELDS, [getattr(claimed, name, None) for name in _NAMES.values()], strict=True
+    )
+    return Header(**{name: value for name, value in pairs if value is not None} | given)
 
 
 def spell_out(header: Header, block_hash: bytes | None = None) -> DecodedHeader:

@@ -12,7 +12,7 @@ from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.engine import EngineTest, GenesisEnvironment, NewPayload, PreAllocGroup
+from ethfixtures.models.engine import EngineTest, NewPayload, PreAllocGroup
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import Scheme
@@ -103,24 +103,13 @@ def _stated_genesis(
         return header_from(origin.genesis)
     assert isinstance(origin, PreAllocGroup) and origin.environment is not None
     root = genesis_database(origin.pre, scheme).root
-    return chains.derive_genesis(_inputs(origin.environment), root, schedule).header
-
-
-def _inputs(environment: GenesisEnvironment) -> Header:
-    return Header(
-        coinbase=environment.coinbase,
-        difficulty=environment.difficulty or 0,
-        number=environment.number,
-        gas_limit=environment.gas_limit,
-        timestamp=environment.timestamp,
-        extra_data=b"\x00" if environment.extra_data is None else environment.extra_data,
-        mix_hash=(environment.random or 0).to_bytes(32, "big"),
-        base_fee_per_gas=environment.base_fee,
-        blob_gas_used=environment.blob_gas_used,
-        excess_blob_gas=environment.excess_blob_gas,
-        parent_beacon_block_root=environment.parent_beacon_root,
-        slot_number=environment.slot_number,
+    extra_data, random = origin.environment.extra_data, origin.environment.random or 0
+    inputs = header_from(
+        origin.environment,
+        extra_data=b"\x00" if extra_data is None else extra_data,
+        mix_hash=random.to_bytes(32),
     )
+    return chains.derive_genesis(inputs, root, schedule).header
 
 
 def _send(

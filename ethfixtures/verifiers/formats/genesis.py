@@ -7,25 +7,16 @@ from ethfixtures.models.account import Account
 from ethfixtures.models.genesis import BlockGenesisTest, GenesisHashTest, GenesisTest
 from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.values import compare
 from ethfixtures.verifiers.results import Mismatch, Verdict
 from ethfixtures.wire.block import decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
-from ethfixtures.wire.header import Header
 
 
 def verify_genesis(test: GenesisTest, scheme: Scheme) -> Verdict:
     root = open_database(test.alloc, scheme).root
-    inputs = Header(
-        parent_hash=test.parent_hash,
-        coinbase=test.coinbase,
-        difficulty=test.difficulty,
-        gas_limit=test.gas_limit,
-        timestamp=test.timestamp,
-        extra_data=test.extra_data,
-        mix_hash=test.mix_hash,
-        nonce=test.nonce.rjust(8, b"\0"),
-    )
+    inputs = header_from(test, nonce=test.nonce.rjust(8, b"\0"))
     encoded = encode_block(genesis_block(inputs, root, FRONTIER))
     return Verdict(mismatches=compare("result", test.rlp, encoded), state_root=root)
 
