@@ -188,7 +188,8 @@ def loading(given, scratch):
 
 
 def start(given, scratch):
-    bare, cost = best(sys.executable, "-c", "pass", runs=20), best(*RUN, SMALL, runs=20)
+    bare = best(sys.executable, "-c", "pass", runs=given.starts)
+    cost = best(*RUN, SMALL, runs=given.starts)
     times = (f"{each.seconds * 1e3:.0f} ms" for each in (cost, bare))
     ratio = f"{cost.seconds / bare.seconds:.1f} times as long"
     row("One small fixture", "`python -c pass`", *times, ratio)
@@ -243,6 +244,7 @@ def main():
     parser.add_argument("--revme", help="revm's revme")
     parser.add_argument("--eest", help="a Python that has execution-spec-tests installed")
     parser.add_argument("--chart", help="write the chart to this SVG file")
+    parser.add_argument("--starts", type=int, default=20, help="how often to time a start")
     parser.add_argument("--only", default=",".join(part.__name__ for part in parts))
     given = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})

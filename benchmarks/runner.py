@@ -12,6 +12,7 @@ import os
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from itertools import count
 from pathlib import Path
 from xml.etree.ElementTree import iterparse
@@ -41,6 +42,7 @@ def by_dask(scratch, paths):
     from distributed import LocalCluster
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    loopback["worker_dashboard_address"] = loopback["dashboard_address"]
     with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster:
         return by_command(scratch, paths, "--dask", cluster.scheduler_address)
 
@@ -84,11 +86,11 @@ def scaling(scratch, paths):
     print(f"1 worker  {one}\n2 workers {two}  {one.seconds / two.seconds:.2f} times as fast")
 
 
-def memory(scratch, paths):
+def memory(scratch, paths, size):
     (test,) = json.loads(SMALL.read_text()).values()
     text = json.dumps(test | {"post": {"Cancun": test["post"]["Cancun"]}}, indent=4)
     folder, made = scratch / "many", 0
-    for files in (1_000, 10_000, 50_000):
+    for files in (size, 10 * size, 50 * size):
         for number in range(made, files):
             path = folder / str(number // 100) / f"{number}.json"
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -98,10 +100,10 @@ def memory(scratch, paths):
     with (scratch / "large.json").open("w") as file:
         for number in count():
             file.write(f'{"," if number else "{"}"test{number}": {text}')
-            if file.tell() > 200e6:
+            if file.tell() > 200_000 * size:
                 break
         file.write("}")
-    print(f"one of 200 MB {measure(*RUN, file.name, '--jobs=1', '--report', os.devnull)}")
+    print(f"one of {size / 5:g} MB {measure(*RUN, file.name, '--jobs=1', '--report', os.devnull)}")
 
 
 def main():
@@ -109,7 +111,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path)
     parser.add_argument("--only", default=",".join(parts))
+    parser.add_argument("--size", type=int, default=1000, help="the fewest files, for `memory`")
     arguments = parser.parse_args()
+    parts["memory"] = partial(memory, size=arguments.size)
     # The plugin shows paths as relative below the working directory, and as absolute elsewhere.
     paths = [Path(os.path.abspath(path)) for path in arguments.paths]
     paths = [p.relative_to(Path.cwd()) if p.is_relative_to(Path.cwd()) else p for p in paths]

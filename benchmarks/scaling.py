@@ -1,23 +1,20 @@
 """How the cost of importing blocks grows with the chain and with the state, as Markdown tables."""
 
+import argparse
 import random
 import time
 
-from ethfixtures.chain.block import execute_block
-from ethfixtures.chain.consensus.engines import consensus_engine
+from ethfixtures.chain.building import build_block
 from ethfixtures.chain.consensus.protocol import ChainSettings
-from ethfixtures.chain.fees import next_base_fee
 from ethfixtures.chain.genesis import genesis_block
-from ethfixtures.chain.link import Link
+from ethfixtures.chain.tree import BlockTree
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.forks.mainnet import PARIS
 from ethfixtures.forks.schedule import schedule_named
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.primitives import Address
 from ethfixtures.state.database import open_database
-from ethfixtures.state.journal import State
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.state.trie import ordered_root
 from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.signing import address_of, sign_transaction
@@ -48,29 +45,14 @@ def build(accounts: Allocation, length: int) -> tuple[Header, list[bytes]]:
     database = open_database(accounts, DEFAULT_SCHEME)
     inputs = Header(gas_limit=30_000_000, base_fee_per_gas=7)
     genesis = genesis_block(inputs, database.root, PARIS).header
-    link = Link(genesis.hash, genesis, (), None, database.mark())
-    consensus, payees, blocks = consensus_engine(PARIS, SETTINGS), random.Random(0), []
+    tree, payees, blocks = BlockTree(genesis, database, SETTINGS), random.Random(0), []
     for index in range(length):
         payee = (FIRST_ACCOUNT + payees.randrange(len(accounts) - 2)).to_bytes(20)
-        header = inputs.replace(
-            parent_hash=link.hash,
-            number=index + 1,
-            timestamp=index + 1,
-            base_fee_per_gas=next_base_fee(link.header),
-        )
         sent = transaction(2 * index, DIARY), transaction(2 * index + 1, payee)
-        block, state = Block(header=header, transactions=sent), State(database)
-        outcome = execute_block(
-            state, block, (SENDER, SENDER), link, PARIS, SETTINGS.schedule, consensus, None
-        )
-        header = header.replace(
-            state_root=outcome.state_root,
-            transactions_root=ordered_root(list(block.raw_transactions)),
-            receipts_root=outcome.receipts_root(),
-            gas_used=outcome.gas_used,
-        )
-        blocks.append(encode_block(block.replace(header=header)))
-        link = Link(header.hash, header, (), link, database.mark())
+        draft = Block(header=inputs.replace(timestamp=index + 1), transactions=sent)
+        block = build_block(draft, tree.head, tree.state_of(tree.head), SETTINGS)
+        blocks.append(encode_block(block))
+        tree.insert(block, len(blocks[-1]), None)
     return genesis, blocks
 
 
@@ -88,19 +70,24 @@ def seconds(genesis: Header, accounts: Allocation, blocks: list[bytes], scheme: 
 
 
 def main() -> None:
-    print("| Variant | 1,000 blocks | 10,000 blocks | Ratio |\n|---|---:|---:|---:|")
-    small = allocation(1000)
-    genesis, blocks = build(small, 10_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1000, help="the fewer blocks, and accounts")
+    size = parser.parse_args().size
+
+    print(f"| Variant | {size:,} blocks | {10 * size:,} blocks | Ratio |\n|---|---:|---:|---:|")
+    small = allocation(size)
+    genesis, blocks = build(small, 10 * size)
     for scheme in Scheme:
-        short, long = (seconds(genesis, small, blocks[:count], scheme) for count in (1000, 10_000))
+        short, long = (seconds(genesis, small, each, scheme) for each in (blocks[:size], blocks))
         print(f"| `{scheme}` | {short:.2f} s | {long:.2f} s | {long / short:.1f} |")
 
-    print("\n| Variant | A block on 1,000 accounts | On 100,000 | Ratio |\n|---|---:|---:|---:|")
-    large = allocation(100_000)
-    large_genesis, large_blocks = build(large, 1000)
+    print(f"\n| Variant | A block on {size:,} accounts | On {100 * size:,} | Ratio |")
+    print("|---|---:|---:|---:|")
+    large = allocation(100 * size)
+    large_genesis, large_blocks = build(large, size)
     for scheme in Scheme:
-        few = seconds(genesis, small, blocks[:1000], scheme) * 1000
-        many = seconds(large_genesis, large, large_blocks, scheme) * 1000
+        few = seconds(genesis, small, blocks[:size], scheme) / size * 1e6
+        many = seconds(large_genesis, large, large_blocks, scheme) / size * 1e6
         print(f"| `{scheme}` | {few:.0f} µs | {many:.0f} µs | {many / few:.1f} |")
 
 

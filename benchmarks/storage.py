@@ -1,10 +1,12 @@
 """CPU time and memory of the four storage variants, as a Markdown table."""
 
+import argparse
 import random
 import time
 import timeit
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.primitives import Address
@@ -23,17 +25,17 @@ def write(number: int, nonce: int, storage: dict[int, int]) -> AccountChange:
     return AccountChange(address, False, False, nonce, 10**17, EMPTY_CODE_HASH, None, 0, storage)
 
 
-def microseconds(action: Callable[[], object], calls: int = 2000) -> float:
+def microseconds(action: Callable[[], object], calls: int) -> float:
     runs = timeit.repeat(action, "gc.enable()", time.process_time, 5, calls, vars(timeit))
     return min(runs) / calls * 1e6
 
 
-def build(scheme: Scheme) -> float:
+def build(scheme: Scheme, size: int) -> float:
     accounts = allocation(5)
-    return microseconds(lambda: open_database(accounts, scheme)) / len(accounts)
+    return microseconds(lambda: open_database(accounts, scheme), 2 * size) / len(accounts)
 
 
-def small_case(scheme: Scheme) -> float:
+def small_case(scheme: Scheme, size: int) -> float:
     pre = open_database(allocation(5), scheme)
     changes = [write(0, 2, {}), write(1, 1, {0: 1, 1: 2}), write(9, 0, {})]
 
@@ -44,7 +46,7 @@ def small_case(scheme: Scheme) -> float:
         database.commit(changes)
         database.check_snapshot()
 
-    return microseconds(run)
+    return microseconds(run, 2 * size)
 
 
 def random_commit(database: Database, size: int) -> object:
@@ -53,31 +55,38 @@ def random_commit(database: Database, size: int) -> object:
     return database.mark()
 
 
-def commit(scheme: Scheme, size: int) -> float:
+def commit(scheme: Scheme, size: int, times: int = 1) -> float:
+    database = open_database(allocation(size * times), scheme)
+    return microseconds(lambda: random_commit(database, size * times), size // 2)
+
+
+def history(scheme: Scheme, size: int) -> float:
     database = open_database(allocation(size), scheme)
-    return microseconds(lambda: random_commit(database, size), 500)
-
-
-def history(scheme: Scheme) -> float:
-    database = open_database(allocation(1000), scheme)
     tracemalloc.start()
-    versions = [random_commit(database, 1000) for _ in range(10_000)]
+    versions = [random_commit(database, size) for _ in range(10 * size)]
     used = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     return used / len(versions) / 1000
 
 
-MEASURES: dict[str, Callable[[Scheme], float]] = {
-    "Build a state of 5 accounts, µs an account": build,
-    "Branch, read 4 accounts, commit 3 and 2 slots, check the snapshot, µs": small_case,
-    "Commit 4 accounts among 1,000, µs": lambda scheme: commit(scheme, 1000),
-    "Commit 4 accounts among 100,000, µs": lambda scheme: commit(scheme, 100_000),
-    "10,000 such commits among 1,000, every version held, kB a commit": history,
-}
-
-if __name__ == "__main__":
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=1000, help="accounts in the smaller state")
+    size = parser.parse_args().size
+    measures = {
+        "Build a state of 5 accounts, µs an account": build,
+        "Branch, read 4 accounts, commit 3 and 2 slots, check the snapshot, µs": small_case,
+        f"Commit 4 accounts among {size:,}, µs": commit,
+        f"Commit 4 accounts among {100 * size:,}, µs": partial(commit, times=100),
+        f"{10 * size:,} such commits among {size:,}, every version held, kB a commit": history,
+    }
     random.seed(0)
     print("| Work |", " | ".join(f"`{scheme}`" for scheme in Scheme), "|")
     print("|---" * (len(Scheme) + 1) + "|")
-    for name, measure in MEASURES.items():
-        print(f"| {name} |", " | ".join(f"{measure(scheme):.1f}" for scheme in Scheme), "|")
+    for name, measure in measures.items():
+        figures = (f"{measure(scheme, size):.1f}" for scheme in Scheme)
+        print(f"| {name} |", " | ".join(figures), "|")
+
+
+if __name__ == "__main__":
+    main()
