@@ -29,6 +29,10 @@ BARE_STORAGE: Final = "bare_storage"
 """Avoid this for clients without EIP-7610: storage in an account with no code and no nonce."""
 
 
+ZERO_ADDRESS: Final = "zero_address"
+"""In a system call it starts warm in geth, and cold in the specification."""
+
+
 @frozen(cache_hash=True)
 class Scope:
     """A fork, less the opcodes, precompiles and situations that are to be avoided."""
@@ -50,7 +54,8 @@ class Scope:
         digests = (each for each in self.fork.precompiles if each.name in ("ripemd160", "identity"))
         built_in = [to_address(each.address) for each in digests if each.name not in self.avoid]
         managers = (COIN_MANAGER, ACCOUNT_MANAGER) if self.fork.stablenet else ()
-        everyone = (BYSTANDER, COINBASE, AUTHORITY, bytes(20), *unborn, *built_in, *managers)
+        zero = () if ZERO_ADDRESS in self.avoid else (bytes(20),)
+        everyone = (BYSTANDER, COINBASE, AUTHORITY, *zero, *unborn, *built_in, *managers)
         return tuple(map(Address, everyone))
 
     @property
@@ -68,7 +73,7 @@ def _checked(fork: Fork, avoid: frozenset[str]) -> Scope:
     forks = (fork, *FORKS.values())
     known = {each.name for any_fork in forks for each in any_fork.opcodes}
     known |= {family(each.name) for any_fork in forks for each in any_fork.precompiles}
-    if unknown := sorted(avoid - known - {BARE_STORAGE, *Rejection.__members__}):
+    if unknown := sorted(avoid - known - {BARE_STORAGE, ZERO_ADDRESS, *Rejection.__members__}):
         raise ValueError(
             f"cannot avoid {unknown[0]!r}: name an opcode such as CREATE2,"
             f" a precompile such as modexp, a rule such as SENDER_NOT_EOA, or {BARE_STORAGE}"
