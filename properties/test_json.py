@@ -12,6 +12,7 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from ethfixtures.models.base import Malformed, Unsupported
+from ethfixtures.models.config import CHAIN_KEYS
 from ethfixtures.models.fixture import Fixture
 from ethfixtures.models.layout import ATTACHED
 from ethfixtures.models.primitives import Address, Hash32
@@ -39,8 +40,10 @@ WRITES = st.lists(st.tuples(DATA, st.none() | DATA), max_size=3)
 # The fields whose types allow more than their JSON can say.
 NARROWED = {
     "info": st.dictionaries(NAMES, JSON, max_size=1),
-    "chain": st.dictionaries(NAMES, JSON, max_size=1),
+    "chain": st.dictionaries(st.sampled_from(CHAIN_KEYS), JSON, max_size=1),
     "fork_exceptions": st.dictionaries(st.just("expectExceptionALL"), NAMES),
+    "valid": st.none(),
+    "NewPayload.forkchoice_version": WORDS,
     "entries": WRITES.map(tuple) | WRITES.map(dict),
     "RlpTest.value": st.just("INVALID")
     | st.recursive(WORDS | NAMES.map(str.encode), lambda inner: st.lists(inner).map(tuple)),

@@ -17,7 +17,7 @@ from ethfixtures.state.dump import state_dump
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.inputs.sources import find_sources
 from ethfixtures.suite.reports.wording import printable
-from ethfixtures.verifiers.dispatch import cases, checker, result_of
+from ethfixtures.verifiers.dispatch import cases, checker, result_of, unknown_fork
 from ethfixtures.verifiers.formats import FORMATS
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, ChainRun, Result, StateRun, Status
@@ -35,6 +35,7 @@ class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
     error: str = ""
     state: dict[str, object] | None = None
     bench_stats: dict[str, int] | None = msgspec.field(default=None, name="benchStats")
+    unchecked: tuple[str, ...] = ()
 
 
 @define(kw_only=True)
@@ -56,12 +57,9 @@ class Session:
             self._report(paths)
             return self._exit_code
         while path := sys.stdin.buffer.readline().rstrip(b"\r\n"):
-            earlier, self._exit_code = self._exit_code, 0
             entries = self._report([os.fsdecode(path)])
-            # goevmlab waits for each file's root, or else for the end of the process.
-            if self.is_state and self._exit_code and not any(each.state_root for each in entries):
-                break
-            self._exit_code |= earlier
+            if self.is_state and entries and not any(each.state_root for each in entries):
+                _remark('{"stateRoot": "none"}')  # goevmlab waits for this line after each file.
         return self._exit_code
 
     def _report(self, paths: Iterable[str]) -> list[Entry]:
@@ -79,6 +77,11 @@ class Session:
         return entries
 
     def _entries(self, fixture: BaseFixture) -> Iterator[Entry]:
+        if self.is_state and isinstance(fixture, Malformed) and unknown_fork(fixture):
+            for fork in fixture.forks:
+                error = f'unexpected error: unsupported fork "{fork}"'
+                yield Entry(name=fixture.name, passed=False, fork=fork, error=error)
+            return
         if refusal := self._refusal(fixture):
             self._exit_code = 1
             _remark(printable(": ".join(filter(None, (fixture.path, fixture.name, refusal)))))
@@ -98,6 +101,8 @@ class Session:
             yield entry
 
     def _refusal(self, fixture: BaseFixture) -> str:
+        if isinstance(fixture, Malformed) and unknown_fork(fixture):
+            return f'unsupported fork "{fixture.forks[0]}"'
         if isinstance(fixture, Malformed | Unsupported):
             return fixture.reason
         if FORMATS[fixture.format].executes == ("transaction" if self.is_state else "chain"):
@@ -114,6 +119,7 @@ class Session:
         block = run.block if isinstance(run, ChainRun) else None
         error = "" if passed else geth_error(fixture, result, block)
         entry = Entry(name=result.name, passed=passed, fork=result.fork, error=error)
+        entry.unchecked = result.unchecked
         if result.state_root is not None and (passed or self.is_state):
             entry.state_root = f"0x{result.state_root.hex()}"
         if self.is_state and entry.state_root:
@@ -132,6 +138,8 @@ class Session:
             status = click.style("PASS", "green") if entry.passed else click.style("FAIL", "red")
             fault = "" if entry.passed else f", err={entry.error}, fork={entry.fork}"
             click.echo(f"[{status}] {printable(entry.name + fault)}")
+            if entry.unchecked:
+                click.echo(printable(f"unchecked fields: {', '.join(entry.unchecked)}"))
             if entry.bench_stats is not None:
                 click.echo(f"gas used: {entry.bench_stats['gasUsed']}")
                 click.echo(f"execution time: {entry.bench_stats['time'] / 1e6:.3f} ms")

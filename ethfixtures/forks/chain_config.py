@@ -71,6 +71,10 @@ def schedule_for(network: str, config: Config | None, own: Own = ()) -> Schedule
         plain = schedule_named(network, own)
         return evolve(plain, chain_id=plain.activations[0].fork.chain_id)
     settings = {key: value for key, value in config.chain.items() if value is not None}
+    if "clique" in settings:
+        raise ChainConfigError("the chain config asks for Clique, which is not implemented")
+    if settings.get("enableVerkleAtGenesis") or settings.get("enableUBTAtGenesis"):
+        raise ChainConfigError("the chain config asks for another trie, which is not implemented")
     is_own_fork = isinstance(named, Fork) and base not in FORKS
     if any(map(_is_threshold, settings)) and not is_own_fork:
         plain = _from_settings(network, settings, own)
@@ -115,8 +119,6 @@ def _plain_schedule(settings: Mapping[str, object], own: Own) -> Schedule:
     starts = read_starts(settings)
     if unknown := sorted(starts.keys() - THRESHOLDS):
         raise ChainConfigError(f"the chain config sets unknown forks: {', '.join(unknown)}")
-    if "clique" in settings:
-        raise ChainConfigError("the chain config asks for Clique, which is not implemented")
     if "anzeon" in settings or not starts.keys().isdisjoint(STABLENET):
         return Schedule(tuple(_stablenet(starts, own)))
     if "constantinopleBlock" in starts:

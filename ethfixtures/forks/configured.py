@@ -20,7 +20,9 @@ def configured(fork: Fork, config: Config | None) -> Fork:
     if fork.blobs is None:
         return fork
     name = fork.name.partition("+")[0]
-    entry = config.blob_schedule.get(name) or config.blob_schedule.get(name.lower())
+    entry = config.blob_schedule.get(name) or next(
+        (each for key, each in config.blob_schedule.items() if key.lower() == name.lower()), None
+    )
     if entry is None:
         return fork
     try:

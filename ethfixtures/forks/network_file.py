@@ -13,19 +13,10 @@ from ethfixtures.forks.checks import require_known
 from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.forks.network import Network
 from ethfixtures.models import document
-from ethfixtures.models.config import Config
+from ethfixtures.models.config import UNIMPLEMENTED, Config
 from ethfixtures.models.converter import structure_strictly
 
-_UNIMPLEMENTED = (
-    *("bpo5Time", "bogotaTime", "verkleTime", "ubtTime"),
-    *("enableVerkleAtGenesis", "enableUBTAtGenesis", "clique"),
-)
-_WITHOUT_EFFECT = ("ethash", "eip150Hash", "terminalTotalDifficultyPassed")
 _STABLENET_SECTIONS = ("anzeon", "boho", "transitions")
-_KEYS = (
-    *(*chain_config.THRESHOLDS, *_UNIMPLEMENTED, *_WITHOUT_EFFECT, *_STABLENET_SECTIONS),
-    *("chainId", "blobSchedule", "daoForkSupport", "depositContractAddress"),
-)
 _OPTIONAL = ("petersburgBlock", "muirGlacierBlock", "arrowGlacierBlock", "grayGlacierBlock")
 _REQUIRED_BLOCKS = [key for key in BY_BLOCK if key not in _OPTIONAL]
 _BLOB_FORKS = ("cancun", "prague", "osaka", *(f"bpo{n}" for n in range(1, 6)), "amsterdam")
@@ -50,13 +41,15 @@ def load_network(path: str | os.PathLike[str], name: str | None = None) -> Netwo
 
 
 def _config(top: object) -> Config:
-    if isinstance(top, dict) and "alloc" in top and "config" not in top:
+    parts = {key.lower(): item for key, item in top.items()} if isinstance(top, dict) else {}
+    if "alloc" in parts and "config" not in parts:
         raise ValueError("this genesis has no `config`")
-    given = top.get("config", top) if isinstance(top, dict) else top
+    given = parts.get("config", top)
     config = structure_strictly(Config, _without_comments(given), "config")
-    require_known(config.chain, _KEYS, "the config has the unknown key")
-    require_known(config.blob_schedule, _BLOB_FORKS, "blobSchedule has the unknown key")
-    blobs = dict(config.blob_schedule)
+    blobs = {fork.lower(): entry for fork, entry in config.blob_schedule.items()}
+    if len(blobs) < len(config.blob_schedule):
+        raise ValueError("blobSchedule has one fork under two names")
+    require_known(blobs, _BLOB_FORKS, "blobSchedule has the unknown key")
     for earlier, later in pairwise(_BLOB_FORKS):  # As in geth, an entry lasts until the next.
         if earlier in blobs:
             blobs.setdefault(later, blobs[earlier])
@@ -77,7 +70,7 @@ def _without_comments(value: object, depth: int = 3) -> object:
 
 def _check(config: Config) -> None:
     settings = config.chain
-    if asked := [key for key in _UNIMPLEMENTED if settings.get(key, False) is not False]:
+    if asked := [key for key in UNIMPLEMENTED if settings.get(key, False) is not False]:
         raise ValueError(f"{asked[0]} is not implemented; remove it, or set it to null")
     if config.chain_id is None:
         raise ValueError("chainId is missing")

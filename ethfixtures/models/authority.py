@@ -1,8 +1,11 @@
 """What a transaction declares besides its call: access lists and code authorizations."""
 
+from typing import Annotated
+
 from attrs import frozen
 
-from ethfixtures.models.layout import FullWord
+from ethfixtures.models import scalars
+from ethfixtures.models.layout import Spelling
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.value import Value
 
@@ -12,7 +15,7 @@ class AccessEntry(Value):
     """EIP-2930."""
 
     address: Address
-    storage_keys: tuple[FullWord, ...] = ()
+    storage_keys: tuple[Annotated[int, Spelling(scalars.slot, "0x{:064x}".format)], ...] = ()
 
 
 @frozen(kw_only=True)

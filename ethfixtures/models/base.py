@@ -42,6 +42,8 @@ class Malformed(BaseFixture):
     name: str
     path: str
     reason: str
+    forks: tuple[str, ...] = field(default=(), kw_only=True)
+    """Those that it names. If we know none, its shape may be right for them."""
 
 
 @frozen

@@ -17,6 +17,23 @@ from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.models.value import Value
 
 _EXCEPTION = "expectException"
+_FORKS = """ALL Frontier Homestead EIP150 EIP158 Byzantium Constantinople ConstantinopleFix Istanbul
+    Berlin London Merge Paris Shanghai Cancun Prague Osaka"""
+
+
+def _names_exception(key: str, value: object) -> bool:
+    return key.startswith(_EXCEPTION)
+
+
+class _NotHex(bytes):
+    """The text of a block that is broken on purpose. It is no RLP of a block either."""
+
+
+def _read_rlp(value: object, _: object) -> bytes:
+    try:
+        return scalars.data(value)
+    except ValueError:
+        return _NotHex(scalars.text(value).encode())
 
 
 @frozen(kw_only=True)
@@ -36,10 +53,11 @@ class DecodedBlock(Value):
 class FixtureBlock(DecodedBlock):
     """A block to import. It must be accepted if it has a `header`, and rejected if not."""
 
-    rlp: bytes
+    rlp: Annotated[bytes, Spelling(_read_rlp, scalars.prefixed_hex)]
     exception: Annotated[ExceptionName, Key(_EXCEPTION)] = None
     fork_exceptions: Annotated[
-        Mapping[str, str], Rest(lambda key, value: key.startswith(_EXCEPTION))
+        Mapping[str, str],
+        Rest(*(_EXCEPTION + fork for fork in _FORKS.split()), takes=_names_exception),
     ] = field(factory=dict)
     """The legacy `expectExceptionALL` and `expectException<Fork>`, by their whole key."""
     decoded: Annotated[DecodedBlock | None, Key("rlp_decoded")] = None
@@ -48,6 +66,12 @@ class FixtureBlock(DecodedBlock):
     has_big_int: Annotated[bool | None, Spelling(scalars.flag, lambda flag: str(flag).lower())] = (
         None
     )
+
+    def __attrs_post_init__(self) -> None:
+        if type(self.rlp) is _NotHex and self.header is not None:
+            raise scalars.unexpected(
+                "hex digits in pairs as a valid block's rlp", self.rlp.decode()
+            )
 
     def expected_exception(self, network: str) -> str | None:
         """The exception named for this network, in whichever dialect."""
@@ -64,7 +88,7 @@ class BlockchainTest(BaseFixture):
 
     network: str
     genesis: Annotated[DecodedHeader, Key("genesisBlockHeader")]
-    pre: Allocation
+    pre: Allocation = field(factory=dict)
     post_state: Allocation | None = None
     post_state_hash: Hash32 | None = None
     last_block_hash: Annotated[Hash32, Key("lastblockhash")]

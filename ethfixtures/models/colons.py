@@ -12,6 +12,8 @@ def colons_in_text(text: memoryview) -> int:
     for start in range(0, len(text), _CHUNK):
         chunk = text[start : start + _CHUNK].tobytes()
         count += len(chunk) - len(chunk.replace(b":", b""))  # Twice as fast as `count`.
+        if b"\\" in chunk:  # An escaped colon would make up for the one that was dropped.
+            count += text[start : start + _CHUNK + 5].tobytes().lower().count(b"\\u003a")
     return count
 
 

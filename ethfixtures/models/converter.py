@@ -13,8 +13,8 @@ from ethfixtures.models import scalars
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.faults import unknown_keys
 from ethfixtures.models.keys import keys_of
-from ethfixtures.models.layout import ONE_OR_MANY, REPEATED, Spelling, mark_of, marks
-from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.layout import ONE_OR_MANY, REPEATED, SHARED, Spelling, mark_of, marks
+from ethfixtures.models.primitives import Address, Hash32, ReadOnlyDict
 from ethfixtures.models.repeats import AllocationReader, RepeatReader
 from ethfixtures.models.scalars import Reader
 
@@ -94,7 +94,7 @@ def _model_reader(model: type, converter: Converter) -> Reader:
     )
     if not _is_quick(converter) or keys.is_row:
         return lambda value, _: read(keys.arranged(value), model)
-    if keys.rests or len(keys.known) > len(keys.usual):
+    if keys.has_dialects:
         return lambda value, _: read(
             value if value.keys() <= keys.usual else keys.arranged(value), model
         )
@@ -123,7 +123,13 @@ def _marked_reader(kind: Any, converter: Converter) -> Reader:
     if ONE_OR_MANY in marks(kind):
         one = converter.get_structure_hook(item := get_args(plain)[0])
         return lambda value, _: read(value, plain) if type(value) is list else (one(value, item),)
+    if SHARED in marks(kind):
+        read = _read_only(read)
     return RepeatReader(read).read if REPEATED in marks(kind) and _is_quick(converter) else read
+
+
+def _read_only(read: Reader) -> Reader:
+    return lambda value, kind: ReadOnlyDict(read(value, kind))
 
 
 def _marked_writer(kind: Any, converter: Converter) -> Writer:

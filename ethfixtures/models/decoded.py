@@ -12,24 +12,28 @@ from ethfixtures.models.layout import Key, Recipient
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.value import Value
 
+_NO_HASH, _NOBODY = Hash32(bytes(32)), Address(bytes(20))
+
 
 @frozen(kw_only=True)
 class DecodedHeader(Value):
-    parent_hash: Hash32
+    """As in the Go runners, a field that may well be zero can be left out if it is."""
+
+    parent_hash: Hash32 = _NO_HASH
     uncles_hash: Annotated[Hash32, Key("uncleHash")]
-    coinbase: Address
+    coinbase: Address = _NOBODY
     state_root: Hash32
     transactions_root: Annotated[Hash32, Key("transactionsTrie")]
     receipts_root: Annotated[Hash32, Key("receiptTrie")]
-    bloom: bytes
-    difficulty: int
-    number: int
+    bloom: bytes = bytes(256)
+    difficulty: int = 0
+    number: int = 0
     gas_limit: int
-    gas_used: int
-    timestamp: int
-    extra_data: bytes
-    mix_hash: Hash32
-    nonce: bytes
+    gas_used: int = 0
+    timestamp: int = 0
+    extra_data: bytes = b""
+    mix_hash: Hash32 = _NO_HASH
+    nonce: bytes = bytes(8)
     base_fee: Annotated[int | None, Key("baseFeePerGas")] = None
     withdrawals_root: Hash32 | None = None
     blob_gas_used: int | None = None

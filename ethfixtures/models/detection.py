@@ -1,5 +1,6 @@
 """Telling what a JSON object is from its keys."""
 
+import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from importlib import import_module
@@ -30,11 +31,19 @@ _TRANSACTION: Final = _runnable("transaction.TransactionTest", 1, "txbytes rlp")
 _DIFFICULTY: Final = _runnable(
     "difficulty.DifficultyTest", 2, "parentTimestamp parentDifficulty currentBlockNumber"
 )
+_EARLY_TRANSACTION: Final = _other(
+    "a transaction test in the retired layout, which names no fork",
+    1,
+    "rlp blocknumber sender hash transaction _info",
+)
+_FORMATS: Final = re.compile("(state|transaction|blockchain)_test(_hive|_sync|_engine(_x)?)?")
 
 # The first that fits is taken.
 _KINDS: Final = (
     _other("a retired VM test, a format that state tests replaced", 2, "exec env"),
     _other(_FILLER, 1, "expect"),
+    _other("a state test in the retired layout, which names no fork", 2, "env postStateRoot"),
+    _other("an engine reorg test, a script of Engine API calls", 2, "blocks steps"),
     _runnable("state.StateTest", 2, "env transaction post"),
     _other(
         "a stateful engine test, which starts from a client's snapshot",
@@ -75,17 +84,17 @@ _KINDS: Final = (
 )
 
 
-_TELLING: Final = frozenset().union(*(kind.keys for kind in _KINDS))
+_TELLING: Final = frozenset(key.lower() for kind in _KINDS for key in kind.keys)
 
 
 def kind_by_keys(keys: Mapping[str, object]) -> Kind | None:
-    return _kind_by_telling_keys(_TELLING.intersection(keys))
+    return _kind_by_telling_keys(_TELLING.intersection(map(str.lower, keys)))
 
 
 @lru_cache(maxsize=256)
 def _kind_by_telling_keys(keys: frozenset[str]) -> Kind | None:
     for kind in _KINDS:
-        if len(kind.keys.intersection(keys)) >= kind.needed:
+        if sum(key.lower() in keys for key in kind.keys) >= kind.needed:
             return kind
     return None
 
@@ -98,7 +107,8 @@ def kind_of_file(keys: Mapping[str, object]) -> Kind | None:
 
 def kind_of_test(test: Mapping[str, Any]) -> Kind | None:
     if kind := kind_by_keys(test):
-        return kind
+        is_early = kind is _TRANSACTION and test.keys() <= _EARLY_TRANSACTION.keys
+        return _EARLY_TRANSACTION if is_early else kind
     # The keys of the nested layouts are fork names, so the telling ones lie further in.
     for outer in test.values():
         for inner in outer.values() if isinstance(outer, dict) else ():
@@ -109,9 +119,28 @@ def kind_of_test(test: Mapping[str, Any]) -> Kind | None:
 
 
 def _nested_kind(vector: Mapping[str, object]) -> Kind | None:
-    if "intrinsicGas" in vector or "txbytes" in vector:
+    if not {"intrinsicgas", "txbytes"}.isdisjoint(map(str.lower, vector)):
         return _TRANSACTION
     return _DIFFICULTY if kind_by_keys(vector) is _DIFFICULTY else None
+
+
+def foreign_format(test: Mapping[str, Any]) -> str | None:
+    """The format that EEST's `_info` names, if it is none of ours."""
+    info = test.get("_info")
+    name = info.get("fixture-format", info.get("fixture_format")) if type(info) is dict else None
+    return name if isinstance(name, str) and not _FORMATS.fullmatch(name) else None
+
+
+def forks_named(test: Mapping[str, Any]) -> tuple[str, ...]:
+    """The forks of a test that no model fits. A config that starts forks makes a name a label."""
+    parts = {key.lower(): item for key, item in test.items()}
+    config = parts.get("config")
+    if isinstance(config, dict) and any(key.endswith(("Block", "Time")) for key in config):
+        return ()
+    if isinstance(network := parts.get("network"), str):
+        return (network,)
+    by_fork = parts.get("post", parts.get("result"))
+    return tuple(key for key in by_fork if key[:1].isupper()) if type(by_fork) is dict else ()
 
 
 @cache

@@ -10,6 +10,10 @@ from ethfixtures.models.layout import Info, Key, Rest, Word
 from ethfixtures.models.value import Value
 
 _NO_UNCLES = 0x1DCC4DE8DEC75D7AAB85B567B6CCD41AD312451B948A7413F0A142FD40D49347
+_VECTOR_KEYS = (
+    *("parentTimestamp", "parentDifficulty", "parentUncles"),
+    *("currentTimestamp", "currentBlockNumber", "currentDifficulty"),
+)
 
 
 @frozen(kw_only=True)
@@ -42,10 +46,10 @@ class DifficultyTest(BaseFixture):
 
     forks: Annotated[
         Mapping[str, Mapping[str, DifficultyVector]],
-        Rest(lambda key, value: isinstance(value, dict)),
+        Rest(takes=lambda key, value: isinstance(value, dict)),
     ] = field(factory=dict)
     """The nested layout: named vectors under each fork."""
-    vector: Annotated[DifficultyVector | None, Rest(lambda key, value: True)] = None
+    vector: Annotated[DifficultyVector | None, Rest(*_VECTOR_KEYS)] = None
     """The flat layout, in which each test is one vector."""
     info: Info = field(factory=dict)
 

@@ -156,7 +156,8 @@ def _search(value: object, path: str) -> None:
         seen: dict[str, object] = {}
         for key, item in value:
             if key != "_info" and not key.startswith("//"):
-                if seen.setdefault(key, item) != item:
+                first = seen.setdefault(key, item)
+                if first is not item and repr(first) != repr(item):  # 1 == True
                     raise ValueError(
                         f"{member_path(path, key)}: given twice, with different values"
                     )

@@ -16,11 +16,12 @@ from ethfixtures.models.layout import (
     Info,
     Key,
     Number,
+    Rest,
     Row,
     RpcQuantity,
     Word,
 )
-from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.primitives import UNSTATED, Address, Hash32
 from ethfixtures.models.state import Environment
 from ethfixtures.models.value import Value
 
@@ -61,23 +62,41 @@ class ExecutionPayload(Value):
 
 @frozen
 class PayloadParameters(Value, Row):
-    """The arguments of `engine_newPayload`."""
+    """The arguments of `engine_newPayload`. Before EEST 3 they had names, and no list."""
 
-    payload: ExecutionPayload
-    blob_hashes: tuple[Hash32, ...] | None = None
-    parent_beacon_root: Hash32 | None = None
+    payload: Annotated[ExecutionPayload, Key("[0]", "executionPayload")]
+    blob_hashes: Annotated[tuple[Hash32, ...] | None, Key("[1]", "expectedBlobVersionedHashes")] = (
+        None
+    )
+    parent_beacon_root: Annotated[Hash32 | None, Key("[2]", "parentBeaconBlockRoot")] = None
     requests: tuple[bytes, ...] | None = None
 
 
 @frozen(kw_only=True)
 class NewPayload(Value):
-    params: PayloadParameters
-    version: Annotated[Decimal, Key("newPayloadVersion")]
-    forkchoice_version: Annotated[Decimal, Key("forkchoiceUpdatedVersion")]
+    params: Annotated[
+        PayloadParameters,
+        Key("params"),
+        Rest("executionPayload", "expectedBlobVersionedHashes", "parentBeaconBlockRoot"),
+    ]
+    version: Annotated[Decimal, Key("newPayloadVersion", "version")]
+    forkchoice_version: Annotated[Decimal | None, Key("forkchoiceUpdatedVersion")] = None
     validation_error: ExceptionName = None
     error_code: Decimal | None = None
+    valid: bool | None = None
+    """EEST 1 says no more than this."""
     phase: str | None = None
     """A benchmark's label: setup, execution or cleanup."""
+
+    def __attrs_post_init__(self) -> None:
+        if self.valid is False and self.is_valid:
+            object.__setattr__(self, "validation_error", "a rejection")
+        if self.valid and not self.is_valid:
+            raise ValueError("a payload that is valid can have no validationError or errorCode")
+
+    @property
+    def is_valid(self) -> bool:
+        return not self.validation_error and self.error_code is None
 
 
 @frozen(kw_only=True)
@@ -121,7 +140,10 @@ class EngineTest(BaseFixture):
     format: ClassVar[str] = "engine"
 
     network: str
-    last_block_hash: Annotated[Hash32, Key("lastblockhash")]
+    last_block_hash: Annotated[Hash32, Key("lastblockhash")] = UNSTATED
+    """Where the layout before EEST 3 leaves it out, that of the last valid payload."""
+    forkchoice_version: Annotated[Decimal | None, Key("engineFcuVersion")] = None
+    """That layout has one version, for the last payload, and not one in each."""
     config: Config | None = None
     pre: Allocation | None = None
     genesis: Annotated[DecodedHeader | None, Key("genesisBlockHeader")] = None
@@ -142,3 +164,12 @@ class EngineTest(BaseFixture):
     def __attrs_post_init__(self) -> None:
         if self.pre_hash is None and (self.pre is None or self.genesis is None):
             raise ValueError("an engine test needs pre and genesisBlockHeader, or preHash")
+        if self.forkchoice_version is None:
+            calls = (*self.payloads, *(self.sync_payloads or ()), self.sync_payload)
+            if any(call and call.forkchoice_version is None for call in calls):
+                raise ValueError("each payload needs forkchoiceUpdatedVersion")
+        elif not self.last_block_hash and self.genesis is not None:
+            valid = [call.params.payload.block_hash for call in self.payloads if call.is_valid]
+            object.__setattr__(self, "last_block_hash", valid[-1] if valid else self.genesis.hash)
+        if not self.last_block_hash:
+            raise ValueError("lastblockhash: missing")

@@ -5,7 +5,7 @@ from typing import Any, Final
 
 from cattrs.errors import ClassValidationError, ForbiddenExtraKeysError, IterableValidationError
 
-from ethfixtures.models.keys import keys_of
+from ethfixtures.models.keys import keys_of, meant_for
 
 _FAULTS_SHOWN: Final = 5
 _KEY_SHOWN: Final = 80
@@ -50,24 +50,24 @@ def _of_model(error: ClassValidationError, value: object, path: str) -> Iterator
     members = keys.members(value)
     in_fields, own = error.group_exceptions()
     extra = next((it.extra_fields for it in own if isinstance(it, ForbiddenExtraKeysError)), set())
-    strangers = [key for key in members if key in extra]
+    absent = keys.absent(members) if extra else ()
+    strangers = {key: meant_for(key, absent) for key in members if key in extra}
     for cause, note in in_fields:
         field = next(each for each in keys.fields if each.name == note.name)
         owned = keys.owned(field, members)
-        if field.rest:
-            yield from _leaves(cause, owned, path)
+        if field.is_spread(owned):
+            parts = {keys.owner(key, item)[0]: item for key, item in owned.items()}
+            yield from _leaves(cause, parts, path)
         elif not owned:
-            yield member_path(path, field.key), _missing(field.key, strangers)
+            if field.key not in strangers.values():
+                yield member_path(path, field.key), "missing"
         else:
-            key, item = owned.popitem()
-            yield from _leaves(cause, item, member_path(path, key))
-    yield from ((member_path(path, key), "") for key in strangers)
+            key = max(owned, key=lambda each: owned[each] is not None)
+            yield from _leaves(cause, owned[key], member_path(path, key))
+    for key, meant in strangers.items():
+        if meant is None:
+            yield member_path(path, key), ""
+        else:  # Passing it over would drop a claim or a setting.
+            yield member_path(path, meant), f"missing (is it misspelt as {key!r:.80}?)"
     if not extra:
         yield from (leaf for cause in own for leaf in _leaves(cause, value, path))
-
-
-def _missing(key: str, strangers: list[str]) -> str:
-    from difflib import get_close_matches
-
-    near = get_close_matches(key, strangers, n=1, cutoff=0.75)
-    return f"missing (is it misspelt as {near[0]!r}?)" if near else "missing"

@@ -20,9 +20,13 @@ class Key:
 
 
 class Rest:
-    """A field made of the members of its parent's object that no key claims."""
+    """A field made of members of its parent's object: the `known`, and any other that it `takes`.
 
-    def __init__(self, takes: Callable[[str, object], bool]) -> None:
+    Where some are known, the others are kept but count as unknown keys.
+    """
+
+    def __init__(self, *known: str, takes: Callable[[str, object], bool] | None = None) -> None:
+        self.known: Final = known
         self.takes: Final = takes
 
 
@@ -51,11 +55,15 @@ def mark_of(kind: type[Mark], annotation: object) -> Mark | None:
 ATTACHED: Final = "supplied by the loader, and not in the JSON"
 QUIET: Final = "left out when it has its default"
 REPEATED: Final = "often the same as in the test before, and then not read again"
+SHARED: Final = "a mapping that models may have in common, and that is therefore read-only"
 EXPLICIT: Final = "written even when it is None"
 ONE_OR_MANY: Final = "a list whose only item may stand alone"
 
 Word = Annotated[int, Spelling(scalars.word, scalars.padded_hex)]
 """A quantity that must fit 256 bits. A plain `int` may be of any size."""
+
+Slot = Annotated[int, Spelling(scalars.slot, scalars.padded_hex)]
+"""A storage key or value, which is hex even without `0x`."""
 
 FullWord = Annotated[int, Spelling(scalars.word, "0x{:064x}".format)]
 RpcQuantity = Annotated[int, Spelling(scalars.quantity, hex)]

@@ -1,7 +1,7 @@
 """The values that every fixture format is made of."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Final, NewType, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NewType, NoReturn, TypeAlias
 
 
 class HexBytes(bytes):
@@ -31,10 +31,28 @@ else:
         __slots__ = ()
 
 
+UNSTATED: Final = Hash32(b"")
+"""In place of a hash that a file leaves out."""
+
 # For compiled code, in which a call of a NewType does nothing.
 as_hex: Final[Callable[[bytes], bytes]] = HexBytes
 as_address: Final[Callable[[bytes], Address]] = Address
 as_hash32: Final[Callable[[bytes], Hash32]] = Hash32
+
+
+class ReadOnlyDict(dict[Any, Any]):
+    """A mapping that several models may hold. A `MappingProxyType` could not be pickled."""
+
+    __slots__ = ()
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("a loaded model is read-only: give `attrs.evolve` a changed copy")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return ReadOnlyDict, (dict(self),)
+
 
 Json: TypeAlias = bool | int | float | str | Sequence["Json"] | Mapping[str, "Json"] | None
 """Data that is kept as the file has it."""

@@ -9,7 +9,15 @@ from msgspec import Raw
 from ethfixtures.models import document, scalars
 from ethfixtures.models.base import Malformed, Origin, Place, Unsupported
 from ethfixtures.models.converter import structure
-from ethfixtures.models.detection import GROUP, Kind, kind_of_file, kind_of_test, model_of
+from ethfixtures.models.detection import (
+    GROUP,
+    Kind,
+    foreign_format,
+    forks_named,
+    kind_of_file,
+    kind_of_test,
+    model_of,
+)
 
 if TYPE_CHECKING:
     from ethfixtures.models.engine import PreAllocGroup
@@ -73,11 +81,20 @@ def _read_test(name: str, path: str, origin: Origin, kind: Kind | None = None) -
         if kind is None or kind.reason:
             return Unsupported(name, path, kind.reason if kind else _UNKNOWN, origin=origin)
         document.refuse_repeated_keys(origin.text, test)
-        fixture, unknown = structure(model_of(kind), test)
+        return _modelled(kind, test, name, path, origin)
     except RecursionError:
         return Malformed(name, path, document.TOO_DEEP, origin=origin)
     except ValueError as error:
         return Malformed(name, path, str(error), origin=origin)
+
+
+def _modelled(kind: Kind, test: dict[str, Any], name: str, path: str, origin: Origin) -> Any:
+    try:
+        fixture, unknown = structure(model_of(kind), test)
+    except ValueError as error:
+        if other := foreign_format(test):
+            return Unsupported(name, path, f"the unknown format {other!r:.80}", origin=origin)
+        return Malformed(name, path, str(error), forks=forks_named(test), origin=origin)
     # Nobody has seen the model yet, and `evolve` would build it a second time.
     attach = object.__setattr__
     attach(fixture, "name", name)

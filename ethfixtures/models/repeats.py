@@ -6,10 +6,12 @@ from typing import Any, Final, final
 
 from ethfixtures.models import scalars
 from ethfixtures.models.account import Account
+from ethfixtures.models.primitives import ReadOnlyDict
 from ethfixtures.models.scalars import Reader
 
 _MEMO_BYTES: Final = 1 << 22
 _ENTRY_BYTES: Final = 512
+_NO_SLOTS: Final = ReadOnlyDict()
 
 
 @final
@@ -23,10 +25,20 @@ class RepeatReader:
 
     def read(self, value: object, _: object = None) -> Any:
         last = self.last
-        if value != last[0]:
-            last = [value, self.fresh(value, None)]
-            self.last = last
-        return last[1]
+        if value == last[0]:
+            return last[1]
+        model = self.fresh(value, None)
+        if _is_all_text(value):  # To Python, 1 equals true, and 2**60 the float near it.
+            self.last = [value, model]
+        return model
+
+
+def _is_all_text(value: object) -> bool:
+    if isinstance(value, dict):
+        return all(_is_all_text(item) for item in value.values())
+    if isinstance(value, list):
+        return all(_is_all_text(item) for item in value)
+    return isinstance(value, str) or value is None
 
 
 @final
@@ -62,9 +74,9 @@ class AllocationReader:
             plain = self._without_storage(nonce, balance, code)
             if len(storage) == 0:
                 return plain
-            slots = {scalars.word(slot): scalars.word(held) for slot, held in storage.items()}
-            slots = scalars.distinct(slots, storage, scalars.word)
-            return Account(plain.nonce, plain.balance, plain.code, slots)
+            slots = {scalars.slot(slot): scalars.slot(held) for slot, held in storage.items()}
+            scalars.distinct(slots, storage, scalars.slot)
+            return Account(plain.nonce, plain.balance, plain.code, ReadOnlyDict(slots))
         account: Account = self.general(fields, None)
         return account
 
@@ -72,7 +84,8 @@ class AllocationReader:
         key = (nonce, balance, code)
         account = self.seen.get(key)
         if account is None:
-            account = Account(scalars.word(nonce), scalars.word(balance), scalars.data(code))
+            numbers = scalars.word(nonce), scalars.word(balance)
+            account = Account(numbers[0], numbers[1], scalars.data(code), _NO_SLOTS)
             self.seen_bytes += _ENTRY_BYTES + len(nonce) + len(balance) + len(code)
             self.seen[key] = account
             if self.seen_bytes > _MEMO_BYTES:

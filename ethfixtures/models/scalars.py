@@ -76,6 +76,16 @@ def word(value: object, _: object = None) -> int:
     return number
 
 
+def slot(value: object, _: object = None) -> int:
+    """The Go runners and `--dump` know no decimal in storage."""
+    if not isinstance(value, str) or value.startswith(("0x", "0X")):
+        return word(value)
+    try:
+        return word("0x" + value)
+    except ValueError:
+        raise unexpected("hex digits for at most 256 bits", value) from None
+
+
 def signed(value: object, _: object = None) -> int:
     if isinstance(value, str) and value.startswith("-"):
         return -quantity(value[1:])

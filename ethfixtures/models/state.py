@@ -10,7 +10,9 @@ from ethfixtures.models.authority import AccessEntry, Authorization
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.layout import (
+    QUIET,
     REPEATED,
+    SHARED,
     ExceptionName,
     FullWord,
     Info,
@@ -19,7 +21,7 @@ from ethfixtures.models.layout import (
     Recipient,
     Word,
 )
-from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.primitives import UNSTATED, Address, Hash32
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.models.value import Value
 
@@ -36,7 +38,12 @@ class Environment(Value):
     excess_blob_gas: Annotated[Word | None, Key("currentExcessBlobGas")] = None
     slot_number: Word | None = None
     previous_hash: Hash32 | None = None
-    block_hashes: Mapping[int, Hash32] | None = None
+    block_hashes: Annotated[Mapping[int, Hash32], SHARED] | None = None
+    # retesteth wrote these for a time. They are about a block, and no runner reads them.
+    beacon_root: Annotated[Hash32 | None, Key("currentBeaconRoot")] = None
+    withdrawals_root: Annotated[Hash32 | None, Key("currentWithdrawalsRoot")] = None
+    parent_blob_gas_used: Word | None = None
+    parent_excess_blob_gas: Word | None = None
 
 
 @frozen(kw_only=True)
@@ -44,7 +51,7 @@ class TransactionTemplate(Value):
     """The fields of the transaction. `Indexes` picks one item from each of the lists."""
 
     chain_id: int | None = None
-    nonce: int
+    nonce: int = 0
     gas_price: int | None = None
     max_priority_fee_per_gas: int | None = None
     max_fee_per_gas: int | None = None
@@ -72,8 +79,9 @@ class Indexes(Value):
 class Expectation(Value):
     """What a state test claims about one variant of its transaction under one fork."""
 
-    state_root: Annotated[Hash32, Key("hash")]
-    logs_hash: Annotated[Hash32, Key("logs")]
+    state_root: Annotated[Hash32, Key("hash"), QUIET] = UNSTATED
+    logs_hash: Annotated[Hash32, Key("logs"), QUIET] = UNSTATED
+    """Only a case that expects a rejection is sound without these two."""
     receipt: DecodedReceipt | None = None
     transaction_bytes: Annotated[bytes | None, Key("txbytes")] = None
     indexes: Indexes = Indexes()
@@ -93,7 +101,7 @@ class StateTest(BaseFixture):
     format: ClassVar[str] = "state"
 
     env: Annotated[Environment, REPEATED]
-    pre: Allocation
+    pre: Allocation = field(factory=dict)
     transaction: Annotated[TransactionTemplate, REPEATED]
     post: Mapping[str, tuple[Expectation, ...]]
     config: Config | None = None

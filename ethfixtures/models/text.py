@@ -79,10 +79,12 @@ def _edited(new: object, old: object, original: object) -> object:
             continue
         owned = keys.owned(field, members)
         written: Any = {}
-        if field.key[0] == "<":
+        if field.is_spread(owned):
             written = _merged(held, before, unstructure(held, field.type), owned) or {}
         elif held is not None or not field.omits(held):
-            key, item = next(iter(owned.items()), (field.key, None))
+            is_named_row = keys.is_row and isinstance(original, dict) and field.aliases
+            usual = field.aliases[0] if is_named_row else field.key
+            key, item = next(iter(owned.items()), (usual, None))
             written = {key: _merged(held, before, unstructure(held, field.type), item)}
         members = {key: item for key, item in members.items() if key not in owned or key in written}
         members |= written

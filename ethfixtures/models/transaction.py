@@ -44,7 +44,7 @@ class TransactionTest(BaseFixture):
     format: ClassVar[str] = "transaction"
 
     results: Annotated[Results, Key("result")] = field(factory=dict)
-    legacy_results: Annotated[Results, Rest(_names_fork)] = field(factory=dict)
+    legacy_results: Annotated[Results, Rest(takes=_names_fork)] = field(factory=dict)
     """The older layout, in which the forks stand beside `rlp`."""
     transaction_bytes: Annotated[bytes | None, Key("txbytes", "rlp")] = None
     config: Config | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
-from ethfixtures.forks.names import UnknownForkError
+from ethfixtures.forks.names import Own, UnknownForkError
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
@@ -79,9 +79,24 @@ def verdict_of(error: Exception) -> Verdict:
     return Verdict(status=Status.ERROR, reason=f"{type(error).__name__}: {error}")
 
 
+def unknown_fork(fixture: Malformed, own: Own = ()) -> UnknownForkError | None:
+    """A fork that we lack may bring shapes that we lack, so it is the likelier cause."""
+    from ethfixtures.forks.chain_config import schedule_for
+
+    first = None
+    for name in fixture.forks:
+        try:
+            schedule_for(name, None, own)
+        except UnknownForkError as error:
+            first = first or error
+        else:
+            return None
+    return first
+
+
 def _checker(fixture: BaseFixture, options: Options) -> Check:
     if isinstance(fixture, Malformed):
-        raise MalformedCaseError(fixture.reason)
+        raise unknown_fork(fixture, options.forks) or MalformedCaseError(fixture.reason)
     if isinstance(fixture, Unsupported):
         raise UnsupportedCaseError(fixture.reason)
     if not options.engine.runs(fixture.format):

@@ -158,7 +158,9 @@ class Result(Value):
 
     def __str__(self) -> str:
         scheme = f" [{self.scheme}]" if self.scheme else ""
-        return f"{self.status} {self.id}{scheme}{f': {self.reason}' if self.reason else ''}"
+        reason = f": {self.reason}" if self.reason else ""
+        unchecked = f" (unchecked: {', '.join(self.unchecked)})" if self.unchecked else ""
+        return f"{self.status} {self.id}{scheme}{reason}{unchecked}"
 
 
 def case_id(path: str, name: str, fork: str = "", index: int | None = None) -> str:

@@ -138,7 +138,34 @@ def test_standard_input_gives_an_array_a_file_up_to_an_empty_line():
     one = evm("statetest", "a.json").stdout
     assert evm("statetest", input="a.json\r\na.json\n\na.json\n").stdout == one * 2
     done = evm("statetest", input="absent.json\na.json\n")
-    assert done.exit_code == 1 and ROOT not in done.stdout  # A driver is not left waiting.
+    roots = re.findall('^{"stateRoot": "(.*)"}', done.stderr, re.MULTILINE)
+    assert (done.exit_code, roots) == (1, ["none", ROOT])  # A driver is not left waiting.
+
+
+@pytest.mark.parametrize("key", ["hash", "logs"])
+def test_a_case_without_its_claims_still_gives_its_root(key):
+    test = state_test()
+    del test["post"]["Cancun"][0][key]
+    write("a.json", {"a": test})
+    done = evm("statetest", input="a.json\na.json\n")
+    assert (done.exit_code, done.stderr) == (0, f'{{"stateRoot": "{ROOT}"}}\n' * 2)
+    assert results("statetest", "a.json")[0]["error"] == f"post.Cancun[0].{key}: missing"
+
+
+def test_unknown_keys_are_named():
+    write("a.json", {"a": state_test(witness="0x")})
+    [result] = results("statetest", "a.json")
+    assert (result["pass"], result["unchecked"]) == (True, ["post.Cancun[0].witness"])
+    assert (
+        "unchecked fields: post.Cancun[0].witness" in evm("statetest", "--human", "a.json").stdout
+    )
+
+
+def test_an_unknown_fork_is_named_whatever_the_shape():
+    write("a.json", {"a": state_test() | {"transaction": {"frames": []}, "post": {"Later": []}}})
+    done = evm("statetest", "a.json")
+    assert done.exit_code == 0
+    assert json.loads(done.stdout)[0]["error"] == 'unexpected error: unsupported fork "Later"'
 
 
 def test_a_failed_block_test_exits_1_and_has_no_root():

@@ -79,9 +79,9 @@ def test_the_command_takes_a_genesis_as_editors_save_it():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"shanghiTime": 0}, "unknown key 'shanghiTime' .did you mean shanghaiTime"),
-        ({"chainID": 1}, "did you mean chainId"),
-        ({"cancunBlock": None}, "unknown key 'cancunBlock'"),
+        ({"shanghiTime": 0}, "shanghaiTime: missing .is it misspelt as 'shanghiTime'"),
+        ({"chainID": 1}, "chainid is given under two names"),
+        ({"cancunBlock": None}, "unknown key config.cancunBlock"),
         ({"chainId": None}, "chainId is missing"),
         ({"chainId": "one"}, "chainId: expected a number"),
         ({"londonBlock": 1.5}, "londonBlock: expected a whole number"),

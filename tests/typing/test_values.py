@@ -57,7 +57,7 @@ def test_the_keywords_of_a_precompile_are_its_fields():
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"currentGasLimit"', '"currentGaslimit"', "is it misspelt as 'currentGaslimit'?"),
+        ('"currentGasLimit"', '"currentGasLimt"', "is it misspelt as 'currentGasLimt'?"),
         ('"post"', '"psot"', "post: missing (is it misspelt as 'psot'?)"),
         ('"env"', '// mine\n"env"', "JSON has no comments"),
     ],

@@ -70,11 +70,11 @@ def test_an_exception_that_is_not_expected_fails():
     assert claims(test) == ["expectException"]
 
 
-def test_a_key_and_a_sender_must_agree_without_txbytes(add):
+def test_the_sender_sends_without_txbytes(add):
     del entry_of(add)["txbytes"]
     assert claims(add) == []
     add["transaction"]["sender"] = "0x" + "ee" * 20
-    assert claims(add) == ["transaction.sender"]
+    assert "INSUFFICIENT_ACCOUNT_FUNDS" in result_of(add).reason
 
 
 def test_every_claim_of_a_receipt_is_checked(add):

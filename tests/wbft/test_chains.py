@@ -130,7 +130,7 @@ CONTRACTS = "anzeon.systemContracts"
         ("anzeon", [], "config.anzeon: expected an object"),
         ("anzeon.wbft.epochLength", 1, "at least 2"),
         ("anzeon.wbft.epochLength", "soon", "config.anzeon.wbft.epochLength: expected a number"),
-        ("anzeon.wbft.epochlength", 5, "unknown key config.anzeon.wbft.epochlength"),
+        ("anzeon.wbft.epochs", 5, "unknown key config.anzeon.wbft.epochs"),
         ("anzeon.init.blsPublicKeys", [], "differ in length"),
         ("anzeon.tieOrder", "stable", "expected go1.23 or go1.26"),
         ("transitions", [{"epochLength": 3}], "block: missing"),

@@ -22,6 +22,7 @@ from ethfixtures.evm.frame import Frame
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import CANCUN
 from ethfixtures.models.account import Allocation
+from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.journal import State
@@ -80,7 +81,8 @@ class BuiltInEngine(Engine):
             faults[Rejection.INVALID_FEE_PAYER] = "the fee payer has not signed"
         if faults:
             return Judgement(rejected=True, reasons=frozenset(faults), error=told(faults))
-        return Judgement(hash=keccak(raw), sender=sender, intrinsic_gas=least.intrinsic)
+        signer = sender and Address(sender)
+        return Judgement(hash=Hash32(keccak(raw)), sender=signer, intrinsic_gas=least.intrinsic)
 
 
 def _payer_signed(tx: Transaction) -> bool:

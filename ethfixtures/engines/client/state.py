@@ -24,7 +24,7 @@ _LOGS = re.compile(r"logs hash mismatch: got (?:0x)?([0-9a-f]{64})")
 
 
 def execute(program: Program, case: StateCase) -> Execution:
-    expected = case.expectation.state_root
+    expected = case.expectation.state_root or bytes(32)
     fork, answer = under_known_name(
         case.fork.name,
         lambda name: program.ask("statetest", _question(case, name, expected), tracer=case.tracer),

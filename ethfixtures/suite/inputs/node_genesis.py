@@ -136,5 +136,8 @@ def _artifact(folder: Path, key: str, contract: SystemContract) -> bytes:
 def _with_code(config: Config, section: str, code: Mapping[str, bytes]) -> Config:
     chain: dict[str, Any] = deepcopy(dict(config.chain))
     for key, each in code.items():
-        chain[section]["systemContracts"][key]["code"] = scalars.prefixed_hex(each)
+        contract = chain
+        for step in section, "systemContracts", key:
+            contract = {name.lower(): part for name, part in contract.items()}[step.lower()]
+        contract["code"] = scalars.prefixed_hex(each)
     return evolve(config, chain=chain)

@@ -17,6 +17,7 @@ from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.signing import recover_address
 from ethfixtures.wire.transaction import (
     BLOB,
+    LEGACY,
     SET_CODE,
     AccessList,
     Authorization,
@@ -83,6 +84,8 @@ def compare_transaction(
     real["gas_price"], real["sender"] = found.max_fee_per_gas, sender or claimed.sender
     if found.chain_id is None and claimed.chain_id in (0, chain_id):
         del stated["chain_id"]  # For a signature bound to no chain, fillers write either.
+    elif sender is None and found.type == LEGACY and claimed.chain_id == chain_id:
+        del stated["chain_id"]  # EEST writes it beside a `v` that is meant to name another.
     if found.type in (BLOB, SET_CODE) and claimed.max_fee_per_gas is not None:
         stated.pop("gas_price", None)  # EEST prints what the test's author set, and signs none.
     stated.pop("authorizations", None)

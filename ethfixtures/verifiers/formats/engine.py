@@ -76,11 +76,14 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
         accepted = index in run.accepted
         if not (accepted or call.validation_error or call.error_code):
             _blame_access_list(run, index, call, block)
-        if accepted == (bool(call.validation_error) or call.error_code is not None):
+        if accepted != call.is_valid:
             return run.verdict(chain.head_state().root)
         if accepted:
             sent[block.header.hash] = block.header
 
+    if test.forkchoice_version is not None and test.payloads:
+        due = payload.forkchoice_version(_fork_of(block.header, schedule))
+        run.mismatches += compare("engineFcuVersion", str(test.forkchoice_version), str(due))
     state = chains.check_end(run, test)
     if test.post_state_diff is not None:
         chains.add_accounts(run, [*_compare_difference(pre, test.post_state_diff, state, scheme)])
@@ -189,7 +192,7 @@ def _compare_sync(run: ChainRun, test: EngineTest, options: Options) -> Iterator
 
 def _compare_forkchoice(where: str, call: NewPayload, fork: Fork) -> Iterator[Mismatch]:
     due = payload.forkchoice_version(fork)
-    if call.forkchoice_version != due:
+    if call.forkchoice_version not in (None, due):
         yield Mismatch(f"{where}.forkchoiceUpdatedVersion", str(call.forkchoice_version), str(due))
 
 

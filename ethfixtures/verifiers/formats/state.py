@@ -18,7 +18,7 @@ from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_
 from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state
 from ethfixtures.verifiers.formats.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, Mismatch, StateRun, Verdict
+from ethfixtures.verifiers.results import Case, Mismatch, StateRun, Status, Verdict
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Receipt
 
@@ -55,14 +55,21 @@ class StateChecker:
         root = world.root
 
         mismatches = list(exception_mismatches(expectation, execution, self.options.any_reason))
-        mismatches += compare("hash", expectation.state_root, root)
-        mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
+        if expectation.state_root:
+            mismatches += compare("hash", expectation.state_root, root)
+        if expectation.logs_hash:
+            mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
         mismatches += subject.mismatches
         accounts = compare_state("state", expectation.state, world)
         mismatches += accounts
         if expectation.receipt is not None:
             mismatches += _receipt_mismatches(expectation, subject, execution, fork)
         run = StateRun(given, execution, bool(accounts))
+        if not (expectation.state_root and expectation.logs_hash) and not expectation.exception:
+            # It is run all the same, since fuzzers write such cases to ask for the root.
+            key = "logs" if expectation.state_root else "hash"
+            reason = f"post.{case.fork}[{case.index or 0}].{key}: missing"
+            return Verdict(status=Status.MALFORMED, reason=reason, state_root=root, run=run)
         return Verdict(mismatches=tuple(mismatches), state_root=root, run=run)
 
     def fork(self, name: str) -> Fork:

@@ -58,19 +58,20 @@ def case_transaction(
     """A signature that `is_forged` is meant to be refused, and may recover to anyone."""
     described = described_transaction(template, indexes, chain_id)
     mismatches = _authorization_mismatches(template, described)
-    key_holder = _key_holder(template)
     if not encoded:
-        if key_holder is not None:
-            mismatches += compare_given("transaction.sender", template.sender, key_holder)
-        elif template.sender is None:
+        # As in the Go runners. Generators pair any sender with one fixed key, or with zeros.
+        sender = template.sender or _key_holder(template)
+        if sender is None:
             raise MalformedCaseError("the case has no txbytes, secretKey or sender")
-        sender = key_holder or template.sender
         return CaseTransaction(described, sender, frozenset(), mismatches)
 
+    key_holder = _key_holder(template)
     undecodable: frozenset[Rejection] = frozenset()
     try:
         transaction = decode_transaction(encoded)
-        mismatches += _field_mismatches(template, described, transaction)
+        # EEST states the chain's own id beside a `v` that is meant to name another.
+        is_astray = is_forged and transaction.type == LEGACY and template.chain_id == chain_id
+        mismatches += _field_mismatches(template, described, transaction, is_astray)
     except DecodeError as error:
         undecodable = error.reasons
         transaction = _signed_as(described, encoded)
@@ -146,11 +147,11 @@ def _require_index(name: str, index: int, length: int) -> None:
 
 def _key_holder(template: TransactionTemplate) -> bytes | None:
     key = template.secret_key
-    if not key:
-        return None
-    if not is_secret_key(key):
+    if key and is_secret_key(key):
+        return address_of(key)
+    if key and template.sender is None:
         raise MalformedCaseError("transaction.secretKey is not a secp256k1 key")
-    return address_of(key)
+    return None
 
 
 def _signed_as(described: Transaction, encoded: bytes) -> Transaction:
@@ -174,13 +175,13 @@ _ALWAYS_COMPARED: Final = [
 
 
 def _field_mismatches(
-    template: TransactionTemplate, fields: Transaction, signed: Transaction
+    template: TransactionTemplate, fields: Transaction, signed: Transaction, is_astray: bool
 ) -> list[Mismatch]:
     price = "maxFeePerGas" if template.max_fee_per_gas is not None else "gasPrice"
     names = list(_ALWAYS_COMPARED)
     if fields.type >= DYNAMIC_FEE or signed.type >= DYNAMIC_FEE:
         names.append("max_priority_fee_per_gas")
-    if template.chain_id is not None and signed.chain_id is not None:
+    if template.chain_id is not None and signed.chain_id is not None and not is_astray:
         names.append("chain_id")
     mismatches: list[Mismatch] = []
     for name in names:
