@@ -41,21 +41,21 @@ class Insertion:
 
 @final
 class BlockTree:
-    """Every accepted block, over one database that moves to whichever state is needed."""
+    """Every accepted block, over databases that move to whichever state is needed."""
 
     def __init__(self, genesis: Header, database: Database, settings: ChainSettings) -> None:
         self._settings: Final = settings
-        self._database: Final = database
         self.head = Link(block_hash(genesis, settings), genesis, (), None, database.mark())
         self.links: Final = {self.head.hash: self.head}
-        self._position: Link | None = self.head  # Whose state the database holds.
+        self._positions: Final = {database: self.head}  # Whose state each holds, if anyone's.
 
     def state_of(self, link: Link) -> Database:
-        """The database, at this block until the tree is next used."""
-        if self._position is not link:
-            self._database.restore(link.state)
-            self._position = link
-        return self._database
+        """A database, at this block until the tree is next used."""
+        database = link.state.database
+        if self._positions.get(database) is not link:
+            database.restore(link.state)
+            self._positions[database] = link
+        return database
 
     def insert(self, block: Block, size: int, tracer: Tracer | None) -> Insertion:
         """Judge a block whose RLP has `size` bytes. A rejected one leaves the tree as it was."""
@@ -76,12 +76,13 @@ class BlockTree:
     ) -> None:
         header, faults = block.header, insertion.faults
         consensus = consensus_engine(fork, self._settings)
-        state = State(self.state_of(parent), fork.has_block_access_list)
+        database = self.state_of(parent).to_build_on()
+        state = State(database, fork.has_block_access_list)
         faults += succession_faults(header, parent.header, fork, consensus)
         faults += consensus.faults(block, parent, fork, state, self.links)
         if faults and any(wanted for _, wanted in misplaced_fields(header, fork)):
             return  # Execution would lack one of its inputs.
-        self._position = None
+        self._positions.pop(database, None)
         schedule = self._settings.schedule
         if tracer is not None:
             tracer = tracer_despite(faults, tracer)
@@ -95,11 +96,11 @@ class BlockTree:
         if outcome.state_root is not None:
             faults += outcome_faults(header, outcome, fork)
         if not faults:
-            version = self._database.mark()
+            version = database.mark()
             self._accept(Link(consensus.block_hash(header), header, block.uncles, parent, version))
 
     def _accept(self, link: Link) -> None:
-        self.links[link.hash] = self._position = link
+        self.links[link.hash] = self._positions[link.state.database] = link
         # The engine of the block's children decides, so a terminal block always becomes the head.
         header = link.header
         fork = self._settings.schedule.fork_at(

@@ -61,6 +61,7 @@ class Database:
         self.snapshot: Final = snapshot
         # Code by its hash, and addresses and slots by their paths. True in every version.
         self.preimages: Final = preimages
+        self._steps = 0  # Taken between versions, since `to_build_on` last made a branch.
 
     def account(self, address: bytes) -> StoredAccount | None:
         encoding = self._read(STATE_OWNER, self.root, account_path(address))
@@ -95,9 +96,9 @@ class Database:
         if version.database is not self:
             raise ValueError("the version was marked in another database")
         if version.nodes is not None:
-            self.store.table.restore(version.nodes)
+            self._steps += self.store.table.restore(version.nodes)
         if version.snapshot is not None and self.snapshot is not None:
-            self.snapshot.restore(version.snapshot)
+            self._steps += self.snapshot.restore(version.snapshot)
         self.root = version.root
 
     def branch(self) -> Database:
@@ -105,6 +106,17 @@ class Database:
         snapshot = None if self.snapshot is None else self.snapshot.branch()
         nodes = self.store.table.branch()
         return Database(self.scheme, self.root, nodes, snapshot, self.preimages.branch())
+
+    def to_build_on(self) -> Database:
+        """This database or, once going between versions has cost more than a copy, a branch.
+
+        So chains that grow by turns each end up with their own, and the time stays linear.
+        """
+        size = self.store.table.own_size() + self.preimages.own_size()
+        if self._steps <= size + (0 if self.snapshot is None else self.snapshot.own_size()):
+            return self
+        self._steps = 0
+        return self.branch()
 
     def check_snapshot(self) -> None:
         """Under `snap`, require that the flat layer alone gives every root."""

@@ -72,14 +72,20 @@ class Table(Generic[Value]):
         self._nearest = revision
         return revision
 
-    def restore(self, target: Revision[Value]) -> None:
-        """Go to a revision that this table marked."""
+    def own_size(self) -> int:
+        """How many entries `branch` copies."""
+        return len(self._own)
+
+    def restore(self, target: Revision[Value]) -> int:
+        """Go to a revision that this table marked, and say how many steps that took."""
         route = [target]
         while (nearer := route[-1].nearer) is not None:
             route.append(nearer)
         # Each write records its inverse in the revision just left, which turns the links round.
         self._nearest = None
+        steps = len(route)
         for revision in reversed(route):
+            steps += len(revision.difference)
             for key, value in revision.difference.items():
                 self.put(key, value)
             if self._nearest is not None:
@@ -87,3 +93,4 @@ class Table(Generic[Value]):
             revision.nearer = None
             revision.difference = {}
             self._nearest = revision
+        return steps
