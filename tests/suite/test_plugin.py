@@ -127,3 +127,12 @@ def test_nothing_in_a_folder_of_fixtures_is_passed_over():
     Path("suite/gone").symlink_to("elsewhere")
     Path("suite/gone.json").symlink_to("elsewhere.json")
     assert outcomes(pytest_run("--ethfixtures", "suite")) == {"passed": 2, "failed": 2}
+
+
+@pytest.mark.parametrize("workers", [(), ("-p", "xdist.plugin", "-n", "1")])
+def test_unknown_keys_are_named(workers):
+    write("suite/a.json", {"a": state_test("Berlin", "Cancun") | {"witness": 1}})
+    done = pytest_run("--ethfixtures", "suite", "--junitxml=out.xml", *workers)
+    assert outcomes(done) == {"passed": 2}
+    assert "a/Berlin/0 has unknown, unchecked fields: witness; 2 items" in done.stdout
+    assert 'name="unchecked" value="witness"' in Path("out.xml").read_text()

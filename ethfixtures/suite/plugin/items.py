@@ -59,6 +59,8 @@ class Collection:
         self._roots = [Path(os.path.abspath(root)) for root in roots]
         self._reader: _Reader | None = None
         self._items_left = 0
+        self._unchecked = 0
+        self._first_unchecked: dict[str, object] = {}
         self._unsupported = UnsupportedResults(in_pytest=True)
         self.allowance = Allowance(DEFAULT_DIAGNOSES)
 
@@ -103,11 +105,23 @@ class Collection:
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
         # Only a process that has itself run every item can tell, and --lf leaves files unread.
         is_partial = self._items_left or terminalreporter.config.getoption("lf", False)
-        notes = list(self._unsupported.notes())
+        notes = [*self._unsupported.notes(), *self._unchecked_notes()]
         if self._reader and not is_partial and self.job.selection.is_everything:
             notes += unused_notes(self.job.rules, self.seen.rules)
         for note in notes:
             terminalreporter.write_line(f"ethfixtures: {printable(note)}", yellow=True)
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """Under xdist this process runs no case, and has only the reports."""
+        facts = dict(report.user_properties)
+        if report.when == "call" and "unchecked" in facts:
+            self._unchecked += 1
+            self._first_unchecked = self._first_unchecked or facts
+
+    def _unchecked_notes(self) -> Iterator[str]:
+        if first := self._first_unchecked:
+            others = f"; {self._unchecked:,} items have such fields" * (self._unchecked > 1)
+            yield f"{first['id']} has unknown, unchecked fields: {first['unchecked']}{others}"
 
     def note(self, result: Result) -> None:
         self._items_left -= 1
@@ -231,6 +245,8 @@ class FixtureCase(pytest.Item):
             "status": result.status,
             "state_root": root,
         }
+        if result.unchecked:
+            facts["unchecked"] = ", ".join(result.unchecked)
         self.user_properties += [(key, printable(str(value))) for key, value in facts.items()]
 
     def repr_failure(
