@@ -166,6 +166,11 @@ def _stablenet(starts: Mapping[str, int], own: Own) -> Iterator[Activation]:
 def _setting(
     settings: Mapping[str, object], key: str, read: Callable[[object], Setting], default: Setting
 ) -> Setting:
+    if settings.get(key) in (
+        "",
+        "0x",
+    ):  # Zero in a fixture's quantities, but here it could be never.
+        raise ChainConfigError(f"config.{key} is empty: give a value, or null")
     try:
         return read(settings[key]) if key in settings else default
     except ValueError as error:

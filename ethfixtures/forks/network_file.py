@@ -61,6 +61,8 @@ def _without_comments(value: object, depth: int = 3) -> object:
     """Below the top, null also says nothing. There it stays, so that its key is still checked."""
     if not isinstance(value, dict) or depth == 0:
         return value
+    if empty := [key for key, item in value.items() if item in ("", "0x") and key[:1].isalpha()]:
+        raise ValueError(f"{empty[0]:.80} is empty: give a value, or null")
     return {
         key: _without_comments(item, depth - 1)
         for key, item in value.items()

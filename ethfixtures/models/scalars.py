@@ -50,6 +50,8 @@ def quantity(value: object, _: object = None) -> int:
     # Some tools write 1 as 1.0. From 2**53 on, such a number may already have been rounded.
     if isinstance(value, float) and 0 <= value < 2.0**53 and value.is_integer():
         return int(value)
+    if isinstance(value, float) and value >= 2.0**53:
+        raise ValueError(f"{value} may have been rounded: write all its digits, with no point")
     raise unexpected("a whole number that is not negative", value)
 
 

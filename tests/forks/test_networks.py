@@ -85,6 +85,8 @@ def test_the_command_takes_a_genesis_as_editors_save_it():
         ({"chainId": None}, "chainId is missing"),
         ({"chainId": "one"}, "chainId: expected a number"),
         ({"londonBlock": 1.5}, "londonBlock: expected a whole number"),
+        ({"chainId": ""}, "chainId is empty"),
+        ({"terminalTotalDifficulty": 5.875e22}, "may have been rounded"),
         ({"berlinBlock": None}, "londonBlock is set, but berlinBlock"),
         ({"berlinBlock": 7}, r"londonBlock \(0\) comes before berlinBlock \(7\)"),
         ({"shanghaiTime": 0}, "but terminalTotalDifficulty"),

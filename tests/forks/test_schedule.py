@@ -81,6 +81,7 @@ def test_a_stablenet_config():
     ("settings", "message"),
     [
         ({"bogotaTime": 0}, "unknown forks: bogotaTime"),
+        ({"londonBlock": ""}, "londonBlock is empty"),
         ({"londonBlock": -1}, "londonBlock: expected a whole number"),
         ({"londonBlock": True}, "londonBlock: expected a whole number"),
         ({"londonBlock": 0, "clique": {}}, "Clique"),

@@ -64,7 +64,7 @@ def test_an_oversized_number_is_kept():
     [
         ('"0xff"', "true", f"pre.{SENDER}.balance: expected a whole number"),
         ('"0xff"', "-1", "balance: expected a whole number"),
-        ('"0xff"', "1e18", "balance: expected a whole number"),
+        ('"0xff"', "1e18", "balance: 1e+18 may have been rounded"),
         ('"0xff"', '"0xf_f"', "balance: expected a number"),
         ('"0xff"', f'"{2**256}"', "balance: expected a number of at most 256 bits"),
         ('"0xc0de"', '"0xc0d"', "transaction.data[0]: expected hex digits in pairs"),

@@ -52,4 +52,4 @@ def test_a_value_is_not_taken_for_an_equal_one_in_the_test_before(sound, unsound
     tests["a"]["env"]["currentNumber"], tests["b"]["env"]["currentNumber"] = sound, unsound
     first, second = loads(json.dumps(tests))
     assert first.env.number == sound
-    assert second.reason.startswith("env.currentNumber: expected a whole number")
+    assert second.reason.startswith("env.currentNumber: ")

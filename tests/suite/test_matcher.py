@@ -153,6 +153,8 @@ def test_a_file_gives_the_same_matcher_as_python():
         ("", "version = 1"),
         ("version = 2", "version = 1"),
         ("version = ", "Invalid value"),
+        ("version =\xa01", r"at '\\xa01'"),
+        ("version = '1'\nskipLoad = []", "skip_load: missing .is it misspelt as 'skipLoad'"),
         ("version = 1\nskip = []", "unknown key skip"),
         ("version = 1\nslow = [{}]", "needs a pattern"),
         ("version = 1\nslow = [{pattern = '('}]", "not a regular expression"),
@@ -162,7 +164,7 @@ def test_a_file_gives_the_same_matcher_as_python():
     ],
 )
 def test_a_faulty_file_is_refused_with_its_cause(text, cause):
-    Path("rules.toml").write_text(text)
+    Path("rules.toml").write_text(text, encoding="utf-8")
     with pytest.raises(ValueError, match=f"^rules.toml: .*{cause}"):
         load_matcher("rules.toml")
 

@@ -1,6 +1,7 @@
 """Matchers as TOML files, among them the default one."""
 
 import os
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -66,12 +67,22 @@ class _Document:
 def load_matcher(path: str | os.PathLike[str]) -> Matcher:
     """Read a matcher file. A fault in it is a ValueError that names the file and the place."""
     try:
-        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-        if table.get("version") != VERSION:
+        table = _table(Path(path).read_text(encoding="utf-8-sig"))
+        if str(table.get("version")) != str(VERSION):
             raise ValueError(f"we read matcher files that begin with `version = {VERSION}`")
         return _matcher(structure_strictly(_Document, table))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"{path}: {error}") from None
+
+
+def _table(text: str) -> dict[str, object]:
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        # Quoted, the place shows what an editor hides, such as a no-break space.
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        near = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:20] if place else ""
+        raise ValueError(f"{error}, at {near!r}" if near else str(error)) from None
 
 
 def _matcher(document: _Document) -> Matcher:
