@@ -22,6 +22,7 @@ _MEMO_ENTRIES: Final = 4096
 _MEMO_TEXT: Final = 66
 _quantities: Final[dict[str, int]] = {}
 _addresses: Final[dict[str, bytes]] = {}
+_hashes: Final[dict[str, bytes]] = {}
 _WORD_LIMIT: Final = 1 << 256
 
 
@@ -120,7 +121,10 @@ def _sized(value: object, size: int, kind: str) -> bytes:
 
 
 def hash32(value: object, _: object = None) -> bytes:
-    return as_hash32(_sized(value, 32, "a hash"))
+    if not isinstance(value, str):
+        raise unexpected("a hash", value)
+    found = _hashes.get(value)
+    return _kept(_hashes, value, as_hash32(_sized(value, 32, "a hash"))) if found is None else found
 
 
 def address(value: object, _: object = None) -> bytes:
@@ -128,9 +132,14 @@ def address(value: object, _: object = None) -> bytes:
         raise unexpected("an address", value)
     found = _addresses.get(value)
     if found is None:
-        if len(_addresses) >= _MEMO_ENTRIES:
-            _addresses.clear()
-        found = _addresses[value] = as_address(_sized(value, 20, "an address"))
+        found = _kept(_addresses, value, as_address(_sized(value, 20, "an address")))
+    return found
+
+
+def _kept(memo: dict[str, bytes], spelled: str, found: bytes) -> bytes:
+    if len(memo) >= _MEMO_ENTRIES:
+        memo.clear()
+    memo[spelled] = found
     return found
 
 

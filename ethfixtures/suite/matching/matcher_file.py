@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
-from attrs import asdict, evolve, frozen
+from attrs import asdict, define, evolve
 
 from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
@@ -20,38 +20,39 @@ from ethfixtures.verifiers.options import Options
 VERSION = 1
 
 
-@frozen
+# Every run defines these, so they go without the methods that attrs takes time to build.
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Only:
     pattern: str
 
 
-@frozen(kw_only=True)
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Entry:
     pattern: str = ""
     file: str = ""
     reason: str = ""
 
 
-@frozen(kw_only=True)
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Conditional(_Entry):
     info: str = ""
     with_code: Annotated[str, Key("with_code")] = ""
     without_code: Annotated[str, Key("without_code")] = ""
 
 
-@frozen(kw_only=True)
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Failure(_Conditional):
     claim: str
     expected: str | None = None
     found: str | None = None
 
 
-@frozen(kw_only=True)
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Configured(_Entry):
     config: Config
 
 
-@frozen
+@define(kw_only=True, slots=False, eq=False, repr=False)
 class _Document:
     version: Number
     defaults: bool = True
