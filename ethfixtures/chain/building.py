@@ -26,7 +26,7 @@ from ethfixtures.wire.header import Header
 
 def child_header(choices: Header, parent: Link, settings: ChainSettings) -> Header:
     """The header of an empty block on `parent`, with the free fields of `choices`."""
-    fork, before = _fork_after(parent, choices, settings), parent.header
+    fork, before = fork_after(parent, choices, settings), parent.header
     consensus = consensus_engine(fork, settings)
     inputs = choices.replace(
         parent_hash=parent.hash,
@@ -48,13 +48,21 @@ def build_block(draft: Block, parent: Link, database: Database, settings: ChainS
     Uncles and withdrawals are left out where the fork has none. No seal is made. A body that
     cannot run to its end gives a block that is invalid for that reason.
     """
-    fork, schedule = _fork_after(parent, draft.header, settings), settings.schedule
+    fork = fork_after(parent, draft.header, settings)
     block = Block(
         header=child_header(draft.header, parent, settings),
         transactions=draft.transactions,
         uncles=draft.uncles if fork.consensus is Consensus.ETHASH else (),
         withdrawals=(draft.withdrawals or ()) if fork.has_withdrawals else None,
     )
+    return executed_block(block, parent, database, settings)
+
+
+def executed_block(
+    block: Block, parent: Link, database: Database, settings: ChainSettings
+) -> Block:
+    """The block, with what its body and its execution give written into its header."""
+    fork, schedule = fork_after(parent, block.header, settings), settings.schedule
     senders, _ = identify_senders(block, fork, schedule.chain_id)
     state = State(database.branch(), fork.has_block_access_list)
     consensus = consensus_engine(fork, settings)
@@ -75,7 +83,7 @@ def build_block(draft: Block, parent: Link, database: Database, settings: ChainS
     return block.replace(header=header)
 
 
-def _fork_after(parent: Link, choices: Header, settings: ChainSettings) -> Fork:
+def fork_after(parent: Link, choices: Header, settings: ChainSettings) -> Fork:
     number = parent.header.number + 1
     return settings.schedule.fork_at(number, choices.timestamp, parent.total_difficulty)
 

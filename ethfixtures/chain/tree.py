@@ -37,6 +37,7 @@ class Insertion:
         self.faults: Final = faults
         self.receipts: list[Receipt] | None = None  # Only where every transaction ran.
         self.access_list: BlockAccessList | None = None
+        self.requests: list[bytes] = []
 
 
 @final
@@ -93,6 +94,7 @@ class BlockTree:
         if len(outcome.receipts) == len(block.transactions):
             insertion.receipts = outcome.receipts
             insertion.access_list = outcome.access_list
+            insertion.requests = outcome.requests
         if outcome.state_root is not None:
             faults += outcome_faults(header, outcome, fork)
         if not faults:

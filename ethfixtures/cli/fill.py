@@ -23,6 +23,7 @@ from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.forks.names import Own, UnknownForkError
+from ethfixtures.forks.ranges import forks_listed, is_chosen
 from ethfixtures.forks.schedule import schedule_named
 from ethfixtures.models.base import Malformed, Unsupported
 from ethfixtures.models.blockchain import BlockchainTest
@@ -30,7 +31,6 @@ from ethfixtures.models.state import StateTest
 from ethfixtures.models.text import dumps
 from ethfixtures.suite.inputs.loading import load
 from ethfixtures.suite.inputs.source import located, plain_name
-from ethfixtures.suite.matching.fork_ranges import forks_listed, is_chosen
 from ethfixtures.suite.pieces import file_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError

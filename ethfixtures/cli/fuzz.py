@@ -20,8 +20,8 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, UnknownForkError, fork_named
+from ethfixtures.forks.ranges import forks_listed
 from ethfixtures.models.text import dumps
-from ethfixtures.suite.matching.fork_ranges import forks_listed
 from ethfixtures.suite.reports.wording import printable
 
 _MOST_MISMATCHES = 10

@@ -16,6 +16,7 @@ from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.mainnet import MAINNET
+from ethfixtures.forks.ranges import forks_listed
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.primitives import Json
 from ethfixtures.models.state import StateTest
@@ -27,7 +28,6 @@ from ethfixtures.strategies.cast import scope_of
 from ethfixtures.strategies.chains import blockchain_tests
 from ethfixtures.strategies.minimizing import minimized
 from ethfixtures.strategies.values import resolved, weighted
-from ethfixtures.suite.matching.fork_ranges import forks_listed
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
 from ethfixtures.verifiers.api import verify
 from ethfixtures.verifiers.filling.api import fill

@@ -14,8 +14,8 @@ import junitparser
 import pytest
 
 import ethfixtures
+from ethfixtures.forks.ranges import forks_in_range, is_chosen
 from ethfixtures.suite.inputs.sources import Limits
-from ethfixtures.suite.matching.fork_ranges import forks_in_range, is_chosen
 from tests.runs import failing_test, invoke, run_command, state_test, write
 
 pytestmark = pytest.mark.usefixtures("here")

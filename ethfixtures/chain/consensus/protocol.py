@@ -43,6 +43,14 @@ class ConsensusEngine(ABC):
         """Pay what is due after the transactions, and check what depends on the result."""
         return []
 
+    def prepare(self, header: Header, parent: Link, state: State, choices: object) -> Header:
+        """For a proposer: the header with what execution reads. `state` is the parent's."""
+        return header
+
+    def seal(self, block: Block, parent: Link, choices: object) -> Block:
+        """For a proposer: the executed block, signed. `choices` are a draft's, or else None."""
+        return block
+
     def genesis_accounts(self, accounts: Allocation) -> Allocation:
         """The first state, with whatever the chain config adds to it."""
         return accounts

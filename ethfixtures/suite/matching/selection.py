@@ -6,9 +6,9 @@ from zlib import crc32
 
 from attrs import field, frozen
 
+from ethfixtures.forks.ranges import forks_listed, is_chosen
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.suite.inputs.source import shown
-from ethfixtures.suite.matching.fork_ranges import forks_listed, is_chosen
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.suite.matching.rulings import names_of
 from ethfixtures.verifiers.results import Case, case_id

@@ -6,7 +6,7 @@ from attrs import Factory, define
 
 from ethfixtures.forks.checks import suggestion
 from ethfixtures.forks.names import FORKS, Own
-from ethfixtures.suite.matching.fork_ranges import fork_key, is_built_in, sides_of
+from ethfixtures.forks.ranges import fork_key, is_built_in, sides_of
 from ethfixtures.suite.matching.selection import Selection
 
 

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from attrs import Factory, define
 
-from ethfixtures.suite.matching.fork_ranges import is_chosen
+from ethfixtures.forks.ranges import is_chosen
 from ethfixtures.suite.reports.wording import quoted
 from ethfixtures.verifiers.results import Result, Status
 

@@ -57,7 +57,7 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     settings = ChainSettings(schedule)
     origin = test.group or test
     pre = origin.pre or {}
-    stated = _stated_genesis(origin, schedule, scheme)
+    stated = stated_genesis(origin, schedule, scheme)
     chain = options.engine.open_chain(stated, pre, settings, scheme)
     run = ChainRun(chain, stated, pre, settings)
     if origin.genesis is not None:
@@ -99,7 +99,7 @@ def _fork_of(header: Header, schedule: Schedule) -> Fork:
     return schedule.fork_at(header.number, header.timestamp, terminal)
 
 
-def _stated_genesis(
+def stated_genesis(
     origin: EngineTest | PreAllocGroup, schedule: Schedule, scheme: Scheme
 ) -> Header:
     if origin.genesis is not None:
