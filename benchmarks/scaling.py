@@ -4,7 +4,7 @@ import argparse
 import random
 import time
 
-from ethfixtures.chain.building import build_block
+from ethfixtures.chain.building import child_header, executed_block
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.tree import BlockTree
@@ -50,7 +50,8 @@ def build(accounts: Allocation, length: int) -> tuple[Header, list[bytes]]:
         payee = (FIRST_ACCOUNT + payees.randrange(len(accounts) - 2)).to_bytes(20)
         sent = transaction(2 * index, DIARY), transaction(2 * index + 1, payee)
         draft = Block(header=inputs.replace(timestamp=index + 1), transactions=sent)
-        block = build_block(draft, tree.head, tree.state_of(tree.head), SETTINGS)
+        draft = draft.replace(header=child_header(draft.header, tree.head, SETTINGS))
+        block = executed_block(draft, tree.head, tree.state_of(tree.head), SETTINGS)
         blocks.append(encode_block(block))
         tree.insert(block, len(blocks[-1]), None)
     return genesis, blocks

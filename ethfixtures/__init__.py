@@ -40,7 +40,13 @@ _HOMES = {
     "verifiers.access_lists": ["block_access_lists"],
     "verifiers.api": ["check_error", "execute_state", "verify", "verify_state"],
     "verifiers.explaining": ["explain"],
-    "verifiers.filling.api": ["FillError", "fill", "fill_as_chains", "fill_as_transactions"],
+    "verifiers.filling.api": [
+        "FillError",
+        "fill",
+        "fill_as_chains",
+        "fill_as_payloads",
+        "fill_as_transactions",
+    ],
     "verifiers.options": ["Options"],
     "verifiers.results": ["Mismatch", "Result", "Status"],
 }
@@ -92,6 +98,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.verifiers.filling.api import FillError as FillError
     from ethfixtures.verifiers.filling.api import fill as fill
     from ethfixtures.verifiers.filling.api import fill_as_chains as fill_as_chains
+    from ethfixtures.verifiers.filling.api import fill_as_payloads as fill_as_payloads
     from ethfixtures.verifiers.filling.api import fill_as_transactions as fill_as_transactions
     from ethfixtures.verifiers.options import Options as Options
     from ethfixtures.verifiers.results import Mismatch as Mismatch

@@ -42,26 +42,14 @@ def child_header(choices: Header, parent: Link, settings: ChainSettings) -> Head
     return genesis_block(inputs, before.state_root, fork).header
 
 
-def build_block(draft: Block, parent: Link, database: Database, settings: ChainSettings) -> Block:
-    """The draft's body under the header that it needs. `database` is the parent's, and stays so.
-
-    Uncles and withdrawals are left out where the fork has none. No seal is made. A body that
-    cannot run to its end gives a block that is invalid for that reason.
-    """
-    fork = fork_after(parent, draft.header, settings)
-    block = Block(
-        header=child_header(draft.header, parent, settings),
-        transactions=draft.transactions,
-        uncles=draft.uncles if fork.consensus is Consensus.ETHASH else (),
-        withdrawals=(draft.withdrawals or ()) if fork.has_withdrawals else None,
-    )
-    return executed_block(block, parent, database, settings)
-
-
 def executed_block(
     block: Block, parent: Link, database: Database, settings: ChainSettings
 ) -> Block:
-    """The block, with what its body and its execution give written into its header."""
+    """The block, with what its body and its execution give written into its header.
+
+    `database` is the parent's, and stays so. A body that cannot run to its end gives a block that
+    is invalid for that reason.
+    """
     fork, schedule = fork_after(parent, block.header, settings), settings.schedule
     senders, _ = identify_senders(block, fork, schedule.chain_id)
     state = State(database.branch(), fork.has_block_access_list)

@@ -1,45 +1,35 @@
-"""Filling blockchain tests: we build the blocks, and another engine must then pass the test."""
+"""Filling chains from other tests: from an earlier chain's blocks, or from a state test's case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from attrs import asdict, evolve
+from attrs import evolve
 
-from ethfixtures.chain.building import build_block, child_header
-from ethfixtures.chain.consensus.protocol import ChainSettings
-from ethfixtures.chain.genesis import genesis_block, genesis_database
+from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.link import Link
 from ethfixtures.chain.system import queues
-from ethfixtures.chain.tree import BlockTree
-from ethfixtures.engines.builtin import BUILT_IN
-from ethfixtures.engines.builtin.chain import rejection
-from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.forks.chain_config import schedule_for
-from ethfixtures.forks.fork import Consensus
+from ethfixtures.forks.fork import GAS_PER_BLOB, Consensus, Fork
 from ethfixtures.forks.mainnet import AMSTERDAM
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.blockchain import BlockchainTest, DecodedBlock, FixtureBlock
+from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.config import Config
-from ethfixtures.models.decoded import DecodedWithdrawal
+from ethfixtures.models.engine import EngineTest
 from ethfixtures.models.primitives import Address, Hash32
-from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers import dispatch
+from ethfixtures.models.state import Environment, StateTest
 from ethfixtures.verifiers.claims.headers import header_from, spell_out
-from ethfixtures.verifiers.filling.spelling import (
-    engine_label,
-    exception_name,
-    filled_config,
-    filling_info,
-    spelled_transaction,
-)
-from ethfixtures.verifiers.formats import chain as chains
+from ethfixtures.verifiers.filling.builder import ChainBuilder
+from ethfixtures.verifiers.filling.errors import FillError
+from ethfixtures.verifiers.filling.filled import REJECTED_BLOCK, Filled, Variant
+from ethfixtures.verifiers.filling.intent import Intents, read_intents, require_known_forks
+from ethfixtures.verifiers.filling.payloads import blocks_of, is_wrong_as_a_call
+from ethfixtures.verifiers.filling.state import intents_of_case, signed_bytes
 from ethfixtures.verifiers.formats.state import DEFAULT_DIFFICULTY
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Status
-from ethfixtures.wire.access_list import access_list_hash
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
+from ethfixtures.wire.transaction_decoding import decode_transaction
 
 _IDLE_QUEUE = Account(nonce=1, code=b"\x00")
 _FACTORY_ADDRESS = Address(bytes.fromhex("4e59b44847b379578588920ca78fbf26c0b4956c"))  # EIP-7997
@@ -82,119 +72,136 @@ def with_slot_number(draft: Header, number: int) -> Header:
     return genesis_block(draft.replace(slot_number=number), draft.state_root, AMSTERDAM).header
 
 
-def fill_blockchain(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
-    if network != test.network:
-        test = _moved(test, network, options)
-    schedule = schedule_for(network, test.config, options.forks)
-    forks = [each.fork for each in schedule.activations]
-    if any(fork.consensus is Consensus.WBFT for fork in forks):
-        raise UnsupportedCaseError("WBFT blocks need the validators' keys, which no test holds")
-    builder = _Builder(test, schedule)
-    blocks = [builder.add(stated, f"blocks[{index}]") for index, stated in enumerate(test.blocks)]
-    head = builder.tree.head
-    filled = BlockchainTest(
-        test.name,
-        test.path,
-        network=network,
-        genesis=spell_out(builder.genesis.header),
-        pre=test.pre,
-        post_state=dict(sorted(builder.tree.state_of(head).accounts().items())),
-        last_block_hash=Hash32(head.hash),
-        config=evolve(filled_config(test.config, forks), network=network),
-        genesis_rlp=encode_block(builder.genesis),
-        blocks=tuple(blocks),
-        seal_engine="NoProof",
-        info=filling_info(test.info, BUILT_IN, test.format),
-    )
-    return filled if options.engine is BUILT_IN else _confirmed(filled, options)
-
-
-def _confirmed(test: BlockchainTest, options: Options) -> BlockchainTest:
-    (result,) = dispatch.results(test, [DEFAULT_SCHEME], options)
-    if result.status is not Status.PASS:
-        raise UnsupportedCaseError(
-            f"{options.engine.name} does not confirm the blocks that were built: {result.reason}"
-        )
-    return evolve(test, info={**test.info, "confirmed-by": engine_label(options.engine)})
-
-
-def _moved(test: BlockchainTest, network: str, options: Options) -> BlockchainTest:
-    """With the config, accounts and genesis that another network needs."""
-    config = test.config and evolve(test.config, chain={})
-    schedule = schedule_for(network, config, options.forks)
-    pre = dict(test.pre)
+def with_system_contracts(pre: Allocation, schedule: Schedule) -> Allocation:
+    """With stand-ins for the missing contracts without which no block is valid."""
     last = schedule.activations[-1].fork
-    for address in queues(last):  # Without them no block is valid.
-        pre.setdefault(Address(address), _IDLE_QUEUE)
+    needed = dict.fromkeys(map(Address, queues(last)), _IDLE_QUEUE)
     if last.has_create2_factory:
-        pre.setdefault(_FACTORY_ADDRESS, _FACTORY)
+        needed[_FACTORY_ADDRESS] = _FACTORY
+    return {**pre, **{address: each for address, each in needed.items() if address not in pre}}
+
+
+def genesis_difficulty(schedule: Schedule, wish: int) -> int:
     is_mined = schedule.activations[0].fork.consensus is Consensus.ETHASH
-    difficulty = max(test.genesis.difficulty, DEFAULT_DIFFICULTY) if is_mined else 0
-    # The lowest base fee that geth's runner takes, as the transactions may be priced for none.
-    genesis = evolve(test.genesis, difficulty=difficulty, base_fee=test.genesis.base_fee or 1)
-    return evolve(test, config=config, pre=pre, genesis=genesis)
+    return max(wish, DEFAULT_DIFFICULTY) if is_mined else 0
 
 
-class _Builder:
-    """The chain as it is rebuilt, and what became of each block under its old hash."""
-
-    def __init__(self, test: BlockchainTest, schedule: Schedule) -> None:
-        database = genesis_database(test.pre, DEFAULT_SCHEME)
-        self._settings = ChainSettings(schedule)
-        self.genesis = chains.derive_genesis(header_from(test.genesis), database.root, schedule)
-        self.tree = BlockTree(self.genesis.header, database, self._settings)
-        self._links: dict[bytes, Link] = {test.genesis.hash: self.tree.head}
-
-    def add(self, stated: FixtureBlock, where: str) -> FixtureBlock:
-        """An invalid block keeps its bytes for as long as its parent keeps its hash."""
-        try:
-            old = decode_block(stated.rlp)
-        except DecodeError as error:
-            return FixtureBlock(rlp=stated.rlp, exception=exception_name(error.reasons, str(error)))
-        parent = self._links.get(old.header.parent_hash)
-        should_fail = stated.header is None
-        if parent is None or (should_fail and parent.hash == old.header.parent_hash):
-            block = old
-        else:
-            draft = old.replace(uncles=tuple(map(self._uncle, old.uncles)))
-            block = build_block(draft, parent, self.tree.state_of(parent), self._settings)
-        encoded = encode_block(block)
-        insertion = self.tree.insert(block, len(encoded), None)
-        faults, listed = insertion.faults, insertion.access_list
-        if should_fail and not faults and block is not old and not _blames_transaction(stated):
-            raise UnsupportedCaseError(f"{where} is invalid in a way that rebuilding would mend")
-        if parent is not None and not (faults and should_fail):
-            # The children of a block that has become invalid go on from its parent.
-            self._links[old.header.hash] = parent if faults else self.tree.links[block.header.hash]
-        parts = _spelled_parts(block, self._settings.schedule.chain_id)
-        if listed is not None and access_list_hash(listed) == block.header.block_access_list_hash:
-            parts = evolve(parts, access_list=listed)
-        if not faults:
-            return FixtureBlock(rlp=encoded, **asdict(parts, recurse=False))
-        refusal = rejection(faults)
-        exception = exception_name(refusal.reasons, refusal.error)
-        return FixtureBlock(rlp=encoded, exception=exception, decoded=parts)
-
-    def _uncle(self, old: Header) -> Header:
-        parent = self._links.get(old.parent_hash)
-        if parent is None or parent.hash == old.parent_hash:
-            return old
-        return child_header(old, parent, self._settings)
+def base_fee_before(base_fee: int) -> int:
+    """That of a genesis whose child has this one. geth's runner takes none below 1."""
+    return max((base_fee * 8 - 1) // 7, 1)  # A genesis uses no gas, so its child pays 7/8.
 
 
-def _blames_transaction(block: FixtureBlock) -> bool:
-    return (block.exception or "").startswith("TransactionException.")
+def refill_chain(
+    source: BlockchainTest | EngineTest, name: str, network: str, format_name: str, options: Options
+) -> Filled:
+    test = blocks_of(source, options) if isinstance(source, EngineTest) else source
+    intents = read_intents(test.info)
+    require_known_forks(intents, [network, test.network, *(each.name for each in options.forks)])
+    genesis, pre, config = header_from(test.genesis), test.pre, test.config
+    if network != test.network:
+        config = config and evolve(config, chain={})
+        schedule = schedule_for(network, config, options.forks)
+        pre = with_system_contracts(pre, schedule)
+        genesis = genesis.replace(
+            difficulty=genesis_difficulty(schedule, genesis.difficulty),
+            # The lowest that geth's runner takes, as the transactions may be priced for none.
+            base_fee_per_gas=genesis.base_fee_per_gas or 1,
+        )
+    builder = ChainBuilder(network, genesis, pre, config, intents, options)
+    links: dict[bytes, Link] = {test.genesis.hash: builder.root}  # By each block's old hash.
+    for index, stated in enumerate(test.blocks):
+        _resend(builder, stated, links, f"blocks[{index}]")
+    fates = builder.fates()
+    for index, call in enumerate(source.payloads if isinstance(source, EngineTest) else ()):
+        is_mended = test.blocks[index].header is None and fates[index] != REJECTED_BLOCK
+        if is_mended and is_wrong_as_a_call(call):
+            raise FillError(f"engineNewPayloads[{index}] is wrong as a call, and not as a block")
+    filled = builder.finish(format_name, name, test.path, test.info)
+    return Filled(filled, {Variant(network): fates})
 
 
-def _spelled_parts(block: Block, chain_id: int) -> DecodedBlock:
-    withdrawals = tuple(
-        DecodedWithdrawal(each.index, each.validator_index, each.address, each.amount)
-        for each in block.withdrawals or ()
+def _resend(builder: ChainBuilder, stated: FixtureBlock, links: dict[bytes, Link], at: str) -> None:
+    """An invalid block keeps its bytes for as long as its parent keeps its hash."""
+    try:
+        old = decode_block(stated.rlp)
+    except DecodeError:
+        builder.send(stated.rlp)
+        return
+    parent = links.get(old.header.parent_hash)
+    should_fail = stated.header is None
+    if parent is None or (should_fail and parent.hash == old.header.parent_hash):
+        link = builder.send(stated.rlp)
+    else:
+        uncles = tuple(_uncle(builder, each, links) for each in old.uncles)
+        link = builder.send(_rebuilt(builder, old.replace(uncles=uncles), parent))
+        blames_transaction = (stated.exception or "").startswith("TransactionException.")
+        if should_fail and link is not None and not blames_transaction:
+            raise FillError(f"{at} is invalid in a way that rebuilding would mend")
+    if parent is not None and not (link is None and should_fail):
+        # The children of a block that has become invalid go on from its parent.
+        links[old.header.hash] = link or parent
+
+
+def _uncle(builder: ChainBuilder, old: Header, links: dict[bytes, Link]) -> Header:
+    parent = links.get(old.parent_hash)
+    return old if parent is None or parent.hash == old.parent_hash else builder.propose(old, parent)
+
+
+def _rebuilt(builder: ChainBuilder, draft: Block, parent: Link) -> bytes:
+    """Uncles and withdrawals are left out where the fork has none."""
+    header = builder.propose(draft.header, parent)
+    fork = builder.rules(header, parent)[0]
+    block = Block(
+        header=header,
+        transactions=draft.transactions,
+        raw_transactions=draft.raw_transactions,
+        uncles=draft.uncles if fork.consensus is Consensus.ETHASH else (),
+        withdrawals=(draft.withdrawals or ()) if fork.has_withdrawals else None,
     )
-    return DecodedBlock(
-        header=spell_out(block.header),
-        transactions=tuple(spelled_transaction(each, chain_id) for each in block.transactions),
-        uncles=tuple(map(spell_out, block.uncles)),
-        withdrawals=None if block.withdrawals is None else withdrawals,
-        number=block.header.number,
-    )
+    return encode_block(builder.seal(block, parent))
+
+
+def chains_of_cases(
+    test: StateTest, intents: Intents, format_name: str, options: Options
+) -> Iterator[Filled]:
+    """A chain of one block, number 1, for each case of a state test that has been signed."""
+    env = test.env
+    for network, cases in test.post.items():
+        schedule = schedule_for(network, test.config, options.forks)
+        pre = with_system_contracts(test.pre, schedule)
+        choices = Header(
+            coinbase=env.coinbase,
+            gas_limit=env.gas_limit,
+            timestamp=max(env.timestamp, 1),
+            mix_hash=(env.random or 0).to_bytes(32),
+            slot_number=env.slot_number,
+        )
+        genesis = Header(
+            gas_limit=env.gas_limit,
+            difficulty=genesis_difficulty(schedule, 0),
+            base_fee_per_gas=base_fee_before(env.base_fee or 0),
+            excess_blob_gas=_excess_before(env, schedule.fork_at(1, choices.timestamp)),
+        )
+        for index, case in enumerate(cases):
+            raw = signed_bytes(case)
+            try:
+                body = (decode_transaction(raw),)
+            except DecodeError as error:
+                raise FillError(f"no block can hold the transaction: {error}") from None
+            meant = intents and tuple(
+                evolve(each, indexes=None, block=0, transaction=0)
+                for each in intents_of_case(intents, case.indexes)
+            )
+            builder = ChainBuilder(network, genesis, pre, test.config, meant, options)
+            draft = Block(header=choices, transactions=body, raw_transactions=(raw,))
+            builder.send(_rebuilt(builder, draft, builder.root))
+            name = f"{test.name}_{network}_{index}"
+            filled = builder.finish(format_name, name, "", test.info)
+            yield Filled(filled, {Variant(network, None, case.indexes): builder.fates()})
+
+
+def _excess_before(env: Environment, fork: Fork) -> int:
+    """A genesis has no blobs, so its child's excess is less by the target."""
+    if not env.excess_blob_gas or fork.blobs is None:
+        return 0
+    return env.excess_blob_gas + fork.blobs.target * GAS_PER_BLOB

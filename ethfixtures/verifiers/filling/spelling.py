@@ -17,8 +17,12 @@ from ethfixtures.models.rejections import Rejection
 from ethfixtures.wire import transaction as wire
 from ethfixtures.wire.signing import recover_authority, recover_sender
 
+PAYER_KEY = "fee-payer-key"
+"""Where `_info` holds the key of a state test's fee payer, for which the format has no field."""
+
 # What `_info` says of the test itself. The rest is about an earlier filling, and would be untrue.
-_LASTING = ("comment", "description", "labels", "reference-spec", "url")
+_LASTING = ("comment", "description", "labels", "reference-spec", "url", PAYER_KEY)
+_FORMATS = {"engine": "blockchain_test_engine"}
 
 
 def engine_label(engine: Engine) -> str:
@@ -31,7 +35,7 @@ def filling_info(before: Mapping[str, Json], engine: Engine, format_name: str) -
         **{key: value for key, value in before.items() if key in _LASTING},
         "filling-tool": "ethfixtures",
         "filling-transition-tool": engine_label(engine),
-        "fixture-format": f"{format_name}_test",
+        "fixture-format": _FORMATS.get(format_name, f"{format_name}_test"),
     }
 
 
@@ -65,7 +69,7 @@ def spelled_transaction(tx: wire.Transaction, chain_id: int) -> DecodedTransacti
         "gas_price": tx.max_fee_per_gas,
         "access_list": tuple(AccessEntry(Address(to), keys) for to, keys in tx.access_list),
         "blob_hashes": tuple(map(Hash32, tx.blob_hashes)),
-        "authorizations": tuple(map(_authorization, tx.authorizations)),
+        "authorizations": tuple(map(spelled_authorization, tx.authorizations)),
     }
     for name, address in ("to", tx.to), ("sender", recover_sender(tx)), ("fee_payer", tx.fee_payer):
         fields[name] = optional_address(address)
@@ -87,7 +91,7 @@ def optional_address(address: bytes | None) -> Address | None:
     return None if address is None else Address(address)
 
 
-def _authorization(signed: wire.Authorization) -> Authorization:
+def spelled_authorization(signed: wire.Authorization) -> Authorization:
     return Authorization(
         chain_id=signed.chain_id,
         address=Address(signed.address),

@@ -1,47 +1,132 @@
-"""Filling state tests."""
+"""Filling state tests: signing each case, and then executing it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
+from typing import Final
 
 from attrs import evolve
 
+from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.protocol import Execution
 from ethfixtures.forks.fork import Consensus, Fork
-from ethfixtures.forks.names import fork_named
+from ethfixtures.forks.schedule import schedule_named
+from ethfixtures.models import scalars
+from ethfixtures.models.account import Allocation
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.state import Environment, Expectation, Indexes, StateTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers.filling.spelling import exception_name, filled_config, filling_info
+from ethfixtures.verifiers.filling.errors import FillError, IntentError
+from ethfixtures.verifiers.filling.filled import Fate, Fates, Filled, Variant, fate_of_call
+from ethfixtures.verifiers.filling.handwriting import UNFILLED, edited_claims
+from ethfixtures.verifiers.filling.intent import (
+    Call,
+    Intent,
+    Intents,
+    call_mismatches,
+    fate_mismatches,
+    require_known_forks,
+    state_mismatches,
+    with_intents,
+)
+from ethfixtures.verifiers.filling.spelling import (
+    PAYER_KEY,
+    exception_name,
+    filled_config,
+    filling_info,
+)
 from ethfixtures.verifiers.formats.state import DEFAULT_BASE_FEE, DEFAULT_DIFFICULTY, StateChecker
 from ethfixtures.verifiers.formats.state_transaction import case_transaction, described_transaction
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import MalformedCaseError
-from ethfixtures.wire.signing import address_of, is_secret_key, sign_transaction
-from ethfixtures.wire.transaction import LEGACY, Transaction, encode_transaction
+from ethfixtures.wire.signing import address_of, is_secret_key, sign_as_fee_payer, sign_transaction
+from ethfixtures.wire.transaction import (
+    DYNAMIC_FEE,
+    FEE_DELEGATED,
+    LEGACY,
+    Transaction,
+    encode_transaction,
+)
+from ethfixtures.wire.transaction_decoding import transaction_type
 
-_UNFILLED = Hash32(bytes(32))
+_LISTS: Final = {"data": "data", "gas": "gas_limit", "value": "value"}
 
 
-def fill_state(test: StateTest, names: Sequence[str], options: Options) -> StateTest:
-    forks = [fork_named(name, options.forks) for name in names]
+def signed_test(
+    test: StateTest, names: Sequence[str], intents: Intents, options: Options
+) -> StateTest:
+    """With the cases of these forks, each with its bytes, and all that the forks read."""
+    _require_sense(test, intents, [*names, *(each.name for each in options.forks)])
+    forks = [
+        each.fork for name in names for each in schedule_named(name, options.forks).activations
+    ]
     template, key = test.transaction, test.transaction.secret_key
     if key and is_secret_key(key) and template.sender is None:
         template = evolve(template, sender=Address(address_of(key)))
-    test = evolve(
+    ready = evolve(
         test,
         env=_environment_for(test.env, forks),
         transaction=template,
         config=filled_config(test.config, forks),
-        info=filling_info(test.info, options.engine, test.format),
         origin=None,
-        unchecked=(),
     )
-    checker = StateChecker(test, options)
+    checker = StateChecker(ready, options)
     post = {
-        name: tuple(_filled(checker, name, each) for each in _variants(test, name))
+        name: tuple(_signed_case(checker, checker.fork(name), it) for it in _variants(test, name))
         for name in names
     }
-    return evolve(test, post=post)
+    return evolve(ready, post=post)
+
+
+def executed_test(test: StateTest, intents: Intents, options: Options) -> Filled:
+    """A signed test, expecting what the engine computes."""
+    checker = StateChecker(test, options)
+    post: dict[str, list[Expectation]] = {name: [] for name in test.post}
+    fates: dict[Variant, Fates] = {}
+    for name, cases in test.post.items():
+        for index, case in enumerate(cases):
+            execution = _execute(checker, name, case)
+            accounts = dict(sorted(execution.world.accounts().items()))
+            where = name + f", case {index}" * (len(cases) > 1)
+            if intents is not None:
+                _judge(where, checker, name, case, intents, execution, accounts)
+            if mismatches := edited_claims(case, execution, accounts):
+                hint = "this was written by hand; state it in _info.intent, or remove it"
+                raise IntentError(where, mismatches, hint)
+            post[name].append(_expectation(case, execution, accounts))
+            fates[Variant(name, index, case.indexes)] = ((fate_of(execution),),)
+    info = with_intents(filling_info(test.info, options.engine, test.format), intents)
+    filled = evolve(test, post={name: tuple(each) for name, each in post.items()}, info=info)
+    return Filled(filled, fates)
+
+
+def fate_of(execution: Execution) -> Fate:
+    if execution.rejected:
+        return Fate.REJECTED
+    return Fate.VALID if execution.bare_logs_hash else fate_of_call(not execution.error)
+
+
+def intents_of_case(intents: Intents, indexes: Indexes) -> Iterator[Intent]:
+    for each in intents or ():
+        stated = each.indexes
+        if not stated or all(getattr(stated, it) in (None, getattr(indexes, it)) for it in _LISTS):
+            yield each
+
+
+def signed_bytes(case: Expectation) -> bytes:
+    if case.transaction_bytes is None:
+        raise FillError("the transaction cannot be signed: it has no secretKey or txbytes")
+    return case.transaction_bytes
+
+
+def _require_sense(test: StateTest, intents: Intents, names: Sequence[str]) -> None:
+    require_known_forks(intents, [*names, *test.post])
+    for each in intents or ():
+        if (each.block, each.transaction) != (None, None):
+            raise FillError("the intent names a block or a transaction, which only a chain has")
+        for name, listed in _LISTS.items():
+            index, count = getattr(each.indexes, name, None), len(getattr(test.transaction, listed))
+            if index is not None and not 0 <= index < count:
+                raise FillError(f"the intent is about {name} index {index}, of {count}")
 
 
 def _environment_for(env: Environment, forks: Sequence[Fork]) -> Environment:
@@ -61,51 +146,116 @@ def _environment_for(env: Environment, forks: Sequence[Fork]) -> Environment:
 
 def _variants(test: StateTest, name: str) -> Sequence[Expectation]:
     """The cases of this fork, or else those of the other forks, or else every combination."""
-    others = {each.indexes: each for entries in test.post.values() for each in entries}
-    if stated := test.post.get(name) or list(others.values()):
+    if stated := test.post.get(name):
         return stated
-    lists = test.transaction.data, test.transaction.gas_limit, test.transaction.value
+    if others := {each.indexes: each for entries in test.post.values() for each in entries}:
+        return [unfilled(each.indexes, each.transaction_bytes) for each in others.values()]
+    lists = [getattr(test.transaction, each) for each in _LISTS.values()]
     if not all(lists):
-        raise MalformedCaseError("the transaction needs at least one data, gasLimit and value")
-    return [
-        Expectation(state_root=_UNFILLED, logs_hash=_UNFILLED, indexes=Indexes(*indexes))
-        for indexes in product(*(range(len(each)) for each in lists))
-    ]
+        raise FillError("the transaction needs at least one data, gasLimit and value")
+    return [unfilled(Indexes(*each)) for each in product(*(range(len(each)) for each in lists))]
 
 
-def _filled(checker: StateChecker, name: str, variant: Expectation) -> Expectation:
+def unfilled(indexes: Indexes, encoded: bytes | None = None) -> Expectation:
+    return Expectation(
+        state_root=UNFILLED, logs_hash=UNFILLED, indexes=indexes, transaction_bytes=encoded
+    )
+
+
+def _signed_case(checker: StateChecker, fork: Fork, case: Expectation) -> Expectation:
+    case = evolve(case, transaction_bytes=_transaction_bytes(checker.test, fork, case))
+    if mismatches := checker.transaction(case, fork).mismatches:
+        raise FillError(f"the transaction contradicts itself: {mismatches[0]}")
+    return case
+
+
+def _transaction_bytes(test: StateTest, fork: Fork, case: Expectation) -> bytes | None:
+    """Signed anew, unless the stated bytes still hold and are special, as a bad signature is."""
+    template, stated = test.transaction, case.transaction_bytes
+    key = template.secret_key
+    if not key or not is_secret_key(key):
+        return stated
+    unsigned = described_transaction(template, case.indexes, fork.chain_id)
+    if (payer := _payer_key(test)) is not None:
+        if unsigned.type != DYNAMIC_FEE:
+            raise FillError("only a transaction of type 2, with maxFeePerGas, can have a fee payer")
+        return _signed(unsigned.replace(type=FEE_DELEGATED), key, payer)
+    if stated and not case_transaction(template, case.indexes, stated, fork.chain_id).mismatches:
+        if fork.has_replay_protection or stated != _signed(unsigned, key, None):
+            return stated
+    elif stated and transaction_type(stated) == FEE_DELEGATED:
+        raise FillError(
+            "the fields no longer match txbytes, which a fee payer has signed;"
+            f" to sign again, give the payer's key as _info.{PAYER_KEY}"
+        )
+    if unsigned.type == LEGACY and not fork.has_replay_protection:
+        unsigned = unsigned.replace(chain_id=None)
+    return _signed(unsigned, key, None)
+
+
+def _payer_key(test: StateTest) -> bytes | None:
+    if (stated := test.info.get(PAYER_KEY)) is None:
+        return None
+    try:
+        key = scalars.data(stated)
+        address_of(key)
+    except ValueError as error:
+        raise FillError(f"_info.{PAYER_KEY}: {error}") from None
+    return key
+
+
+@lru_cache(maxsize=256)  # The forks of a test share its transactions.
+def _signed(transaction: Transaction, key: bytes, payer_key: bytes | None) -> bytes:
+    signed = sign_transaction(transaction, key)
+    return encode_transaction(sign_as_fee_payer(signed, payer_key) if payer_key else signed)
+
+
+def _execute(checker: StateChecker, name: str, case: Expectation) -> Execution:
     fork = checker.fork(name)
-    variant = evolve(variant, transaction_bytes=_transaction_bytes(checker, fork, variant))
-    subject = checker.transaction(variant, fork)
-    if subject.mismatches:
-        raise MalformedCaseError(f"the transaction contradicts itself: {subject.mismatches[0]}")
-    _, execution = checker.execute(variant, subject, fork, DEFAULT_SCHEME)
+    return checker.execute(case, checker.transaction(case, fork), fork, DEFAULT_SCHEME)[1]
+
+
+def _judge(
+    where: str,
+    checker: StateChecker,
+    name: str,
+    case: Expectation,
+    intents: Intents,
+    execution: Execution,
+    accounts: Allocation,
+) -> None:
+    forks = name, checker.fork(name).name
+    meant = [each for each in intents_of_case(intents, case.indexes) if each.holds_under(*forks)]
+    mismatches = fate_mismatches(meant, execution.rejected, execution.reasons, execution.error)
+    if execution.bare_logs_hash and any(each.asks_for_call for each in meant):
+        execution = _in_detail(checker, name, case, execution)
+    call = None
+    if not execution.rejected:
+        call = Call(not execution.error, execution.gas_used, execution.output, execution.logs)
+    for each in meant if call or not mismatches else ():
+        mismatches += call_mismatches(each, call)
+        mismatches += state_mismatches(each, lambda address, _: accounts.get(address))
+    if mismatches:
+        failure = f"the call failed: {execution.error}" if call and execution.error else ""
+        raise IntentError(where, mismatches, failure)
+
+
+def _in_detail(checker: StateChecker, name: str, case: Expectation, bare: Execution) -> Execution:
+    """Where an engine tells only two hashes, the built-in one tells the rest if it has the same."""
+    options = checker.options
+    twin = _execute(StateChecker(checker.test, evolve(options, engine=BUILT_IN)), name, case)
+    if (twin.world.root, twin.logs_hash) != (bare.world.root, bare.logs_hash):
+        raise FillError(f"{options.engine.name} does not tell what the intent asks about the call")
+    return twin
+
+
+def _expectation(case: Expectation, execution: Execution, accounts: Allocation) -> Expectation:
     exception = exception_name(execution.reasons, execution.error)
     return Expectation(
         state_root=Hash32(execution.world.root),
         logs_hash=Hash32(execution.logs_hash),
-        transaction_bytes=variant.transaction_bytes,
-        indexes=variant.indexes,
-        state=dict(sorted(execution.world.accounts().items())),
+        transaction_bytes=case.transaction_bytes,
+        indexes=case.indexes,
+        state=accounts,
         exception=exception if execution.rejected else None,
     )
-
-
-def _transaction_bytes(checker: StateChecker, fork: Fork, variant: Expectation) -> bytes | None:
-    """Signed anew, unless the stated bytes still hold and are special, as a bad signature is."""
-    template, stated = checker.test.transaction, variant.transaction_bytes
-    key = template.secret_key
-    if not key or not is_secret_key(key):
-        return stated
-    unsigned = described_transaction(template, variant.indexes, fork.chain_id)
-    unbound = unsigned.replace(chain_id=None) if unsigned.type == LEGACY else unsigned
-    if stated and not case_transaction(template, variant.indexes, stated, fork.chain_id).mismatches:
-        is_ordinary = stated == _signed(unsigned, key)
-        if fork.has_replay_protection or not is_ordinary:
-            return stated
-    return _signed(unsigned if fork.has_replay_protection else unbound, key)
-
-
-@lru_cache(maxsize=256)  # The forks of a test share its transactions.
-def _signed(transaction: Transaction, key: bytes) -> bytes:
-    return encode_transaction(sign_transaction(transaction, key))
