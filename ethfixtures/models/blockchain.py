@@ -88,7 +88,7 @@ class BlockchainTest(BaseFixture):
 
     network: str
     genesis: Annotated[DecodedHeader, Key("genesisBlockHeader")]
-    pre: Allocation = field(factory=dict)
+    pre: Allocation
     post_state: Allocation | None = None
     post_state_hash: Hash32 | None = None
     last_block_hash: Annotated[Hash32, Key("lastblockhash")]

@@ -101,7 +101,7 @@ class StateTest(BaseFixture):
     format: ClassVar[str] = "state"
 
     env: Annotated[Environment, REPEATED]
-    pre: Allocation = field(factory=dict)
+    pre: Allocation
     transaction: Annotated[TransactionTemplate, REPEATED]
     post: Mapping[str, tuple[Expectation, ...]]
     config: Config | None = None
