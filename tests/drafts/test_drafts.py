@@ -212,7 +212,7 @@ def test_a_chain_with_invalid_blocks_and_a_side_branch():
     for chain, engine in zip(chains, engines, strict=True):
         assert list(ethfixtures.fill_as_payloads(chain)) == [engine]
         assert list(ethfixtures.fill_as_chains(engine)) == [chain]
-    assert cloudpickle.loads(cloudpickle.dumps(BRANCHES)) == BRANCHES
+    assert cloudpickle.loads(cloudpickle.dumps(BRANCHES)).fill() == chains
 
 
 @pytest.mark.parametrize(
