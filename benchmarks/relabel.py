@@ -27,7 +27,6 @@ from ethfixtures.wire.receipt import logs_hash
 SLOW_FOLDERS = {"stTimeConsuming", "vmPerformance"}
 MAX_GAS = 10**9  # Under other rules, a case with more may loop for hours.
 CASES_PER_FILE = 4
-WITHOUT_EIP7610 = [fork.derive(fork.name, storage_blocks_creation=False) for fork in MAINNET]
 BLANK = "0x" + "00" * 32
 
 
@@ -70,9 +69,9 @@ def relabelled(test, entry, name, no_random):
     return inputs | {"post": {name: [claims]}}
 
 
-def execute(test, forks=()):
+def execute(test):
     (fixture,) = ethfixtures.loads(json.dumps({"case": test}))
-    return ethfixtures.execute_state(fixture, *fixture.subtests(), forks=forks)
+    return ethfixtures.execute_state(fixture, *fixture.subtests(), eip7610=False)
 
 
 def fill(test):
@@ -115,8 +114,6 @@ def outcome(test, result):
         return "same: rejected" if "expectException" in claims else "same: executed"
     if claims.get("expectException") == "SENDER_NOT_EOA" and sender_is_delegated_early(test):
         return "explained: geth lets a sender hold a designator before EIP-7702"
-    if execute(test, WITHOUT_EIP7610).world.root != execute(test).world.root:
-        return "explained: geth does not apply EIP-7610, which published suites need"
     return "DIFFERENT"
 
 

@@ -22,11 +22,9 @@ from clients import ask
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
-from ethfixtures.suite.job import options_named
 
 OURS = [sys.executable, "-m", "ethfixtures.cli.evm"]
 FLAG_SETS = (["--dump"], ["--trace.nomemory=false", "--trace.noreturndata=false"])
-WITHOUT_EIP7610 = options_named("built-in", any_reason=False, no_eip7610=True).forks
 LARGEST_FILE = 1_000_000
 # geth no longer weighs chains by total difficulty, and so fails the fixtures that turn on it.
 FORK_CHOICE = re.compile("^last block hash validation|should have failed due to: 3675")
@@ -94,7 +92,7 @@ def turns_on_eip7610(file):
     [fixture] = ethfixtures.load(file)
     with_it, without = TraceCollector(), TraceCollector()
     ethfixtures.verify(fixture, tracer=with_it)
-    ethfixtures.verify(fixture, tracer=without, forks=WITHOUT_EIP7610)
+    ethfixtures.verify(fixture, tracer=without, eip7610=False)
     return with_it.events != without.events
 
 

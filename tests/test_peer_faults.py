@@ -143,7 +143,7 @@ def test_what_is_unreadable_stays_in_the_report():
 
 def test_a_known_failure_hides_neither_a_broken_case_nor_a_pass():
     broken = failing_test()
-    del broken["pre"]
+    del broken["env"]["currentNumber"]
     write("a.json", {"known": failing_test(), "broken": broken, "mended": state_test()})
     Path("known.toml").write_text("version = 1\nfails = [{file='a', claim='hash', reason='why'}]")
     outcome = run_command("a.json", "--matcher", "known.toml")
@@ -286,16 +286,6 @@ def test_modexp_with_an_empty_base_and_exponent_gives_1():
     # Lengths 0, 0 and 1, and the modulus 7; then CALL 5 and store the byte that it returns.
     code = "6001604052 6007606053 6001609f 60616000 6000 6005 5a f1 608051 600055"
     assert stored(calling("0x" + code.replace(" ", ""))) == 1
-
-
-def test_creation_over_bare_storage_is_a_switch():
-    test = calling("0x600060006000f0600055")  # Store the address that an empty CREATE gives.
-    creator = bytes.fromhex(test["transaction"]["to"][2:])
-    address = keccak(rlp.encode([creator, 1]))[12:]
-    bare = {"nonce": "0x00", "balance": "0x00", "code": "0x", "storage": {"0x01": "0x01"}}
-    test["pre"][f"0x{address.hex()}"] = bare
-    assert stored(test) == 0
-    assert stored(test, "--no-eip7610") == int.from_bytes(address)
 
 
 def test_original_storage_values_are_reset_for_each_transaction():

@@ -6,6 +6,7 @@ from typing import Final, final
 
 from ethfixtures.chain.block import execute_block, outcome_faults
 from ethfixtures.chain.body import body_faults, identify_senders
+from ethfixtures.chain.coinbase import coinbase_cause
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.faults import Fault, fault
@@ -35,9 +36,10 @@ class Insertion:
     def __init__(self, senders: tuple[bytes | None, ...], faults: list[Fault]) -> None:
         self.senders: Final = senders
         self.faults: Final = faults
-        self.receipts: list[Receipt] | None = None  # Only where every transaction ran.
+        self.receipts: list[Receipt] | None = None  # Of those that ran, if execution began.
         self.access_list: BlockAccessList | None = None
         self.requests: list[bytes] = []
+        self.eip7610: bool | None = None
 
 
 @final
@@ -91,12 +93,15 @@ class BlockTree:
             state, block, insertion.senders, parent, fork, schedule, consensus, tracer
         )
         faults += outcome.faults
-        if len(outcome.receipts) == len(block.transactions):
-            insertion.receipts = outcome.receipts
-            insertion.access_list = outcome.access_list
-            insertion.requests = outcome.requests
+        insertion.requests = outcome.requests
+        insertion.receipts = outcome.receipts
+        insertion.eip7610 = database.creation_collided
+        insertion.access_list = outcome.access_list
         if outcome.state_root is not None:
             faults += outcome_faults(header, outcome, fork)
+            if outcome.state_root != header.state_root:
+                cause = coinbase_cause(database, header.coinbase, header.state_root)
+                faults += [fault(cause, Rejection.INVALID_STATE_ROOT)] if cause else []
         if not faults:
             version = database.mark()
             self._accept(Link(consensus.block_hash(header), header, block.uncles, parent, version))

@@ -59,6 +59,14 @@ def signature_faults(
     return faults
 
 
+def unsigned_faults(transaction: Transaction, chain_id: int) -> Breaches:
+    """For one that is given as fields. A legacy one for chain 0 is bound to none."""
+    stated = transaction.chain_id
+    if stated == chain_id or (transaction.type == LEGACY and not stated):
+        return {}
+    return {Rejection.INVALID_CHAINID: other_chain(stated, chain_id)}
+
+
 def other_chain(stated: int | None, ours: int) -> str:
     named = "no chain" if stated is None else f"chain {_figure(stated)}"
     return f"it is for {named}, and this is chain {_figure(ours)} (config.chainid sets that)"

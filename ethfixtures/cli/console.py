@@ -73,7 +73,7 @@ class Console:
                 result.status, "green" if result.status is Status.PASS else "yellow"
             )
             unchecked = result.unchecked and f"unchecked fields: {', '.join(result.unchecked)}"
-            remark = result.reason or unchecked
+            remark = "; ".join(filter(None, (result.reason, unchecked or "")))
             return f"{status} {title(result)}{f': {printable(remark)}' if remark else ''}"
         self._failures += 1
         head = f"{click.style(result.status, 'red', bold=True)} {title(result)}"

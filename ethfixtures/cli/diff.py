@@ -8,6 +8,7 @@ import click
 
 from ethfixtures.cli.options import (
     Target,
+    eip7610_option,
     fork_options,
     matcher_options,
     target_options,
@@ -39,6 +40,7 @@ _NOT_COMPARED = "not compared"
 @click.command("diff")
 @target_options
 @matcher_options
+@eip7610_option
 @fork_options
 @click.option(
     "--engine",
@@ -65,6 +67,7 @@ def command(
     *,
     target: Target,
     matcher: Matcher,
+    eip7610: bool | None,
     own: Own,
     names: Sequence[str],
     context: int,
@@ -86,7 +89,14 @@ def command(
 
     job = Job(rules=rules_of(matcher, DEFAULT_OPTIONS), selection=target.selection)
     compare = partial(
-        diff, left=left, right=right, context=context, memory=memory, ignore=ignore, forks=own
+        diff,
+        left=left,
+        right=right,
+        context=context,
+        memory=memory,
+        ignore=ignore,
+        forks=own,
+        eip7610=eip7610,
     )
     tally, obstacles, seen = Counter[str](), Counter[str](), Sightings()
     with Delegate(partial(_compared, compare), timeout) as compared:

@@ -30,7 +30,7 @@ class _GoCommand(click.Command):
             option = options.get(name)
             if word == "--":
                 yield from (word, *words)
-            elif option is None or option.is_eager:
+            elif option is None or option.is_eager or option.secondary_opts:
                 yield word if option is None else name
             elif equals or option.type is click.BOOL:
                 yield f"{name}={value if equals else 'true'}"
@@ -90,6 +90,11 @@ _IGNORED: dict[str, Any] = {"expose_value": False, "hidden": True}
 @_switch("--dump", help="Add the final state to each result.")
 @_switch("--bench", help="Time each state test, from its pre-state to its root.")
 @_switch("--human", help="Print a line for each result, not JSON.")
+@click.option(
+    "--eip7610/--no-eip7610",
+    default=None,
+    help="A creation over bare storage collides, or wipes it.",
+)
 @_switch("--fuzz", help="Print an array for each result, as it comes.")
 @click.option(
     "-v",
@@ -115,6 +120,7 @@ def main(
     bench: bool,
     human: bool,
     fuzz: bool,
+    eip7610: bool | None,
 ) -> None:
     """Run state tests or blockchain tests, and print the results as geth's `evm` does.
 
@@ -135,6 +141,7 @@ def main(
         bench=bench,
         human=human,
         one_by_one=fuzz,
+        eip7610=eip7610,
     )
     sys.exit(session.run(paths))
 

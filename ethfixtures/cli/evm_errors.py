@@ -37,7 +37,7 @@ def geth_error(fixture: BaseFixture, result: Result, block: int | None) -> str:
     first = result.mismatches[0]
     if first.found == "no rejection" and first.claim == "expectException":
         return f'expected error "{first.expected}", got no error'
-    if first.found == "no rejection" and first.claim == f"blocks[{block}].expectException":
+    if first.found == "no rejection" and first.claim.startswith(f"blocks[{block}].expectException"):
         return f"block (index {block}) insertion should have failed due to: {first.expected}"
     header = None
     if block is not None and result.format == "blockchain":

@@ -36,6 +36,7 @@ class Entry(msgspec.Struct, kw_only=True, omit_defaults=True):
     state: dict[str, object] | None = None
     bench_stats: dict[str, int] | None = msgspec.field(default=None, name="benchStats")
     unchecked: tuple[str, ...] = ()
+    eip7610: bool | None = None
 
 
 @define(kw_only=True)
@@ -49,6 +50,7 @@ class Session:
     bench: bool
     human: bool
     one_by_one: bool
+    eip7610: bool | None
     _exit_code: int = field(default=0, init=False)
 
     def run(self, paths: Sequence[str]) -> int:
@@ -88,7 +90,7 @@ class Session:
             yield Entry(name=fixture.name or fixture.path, passed=False, fork="", error=refusal)
             return
         tracer = None if self.shown is None else TraceWriter(_write_error, self.shown)
-        check = checker(fixture, Options(any_reason=True, tracer=tracer))
+        check = checker(fixture, Options(any_reason=True, eip7610=self.eip7610, tracer=tracer))
         for case in filter(self._wants, cases(fixture)):
             verdict = check(case, None)
             run = verdict.run
@@ -119,7 +121,7 @@ class Session:
         block = run.block if isinstance(run, ChainRun) else None
         error = "" if passed else geth_error(fixture, result, block)
         entry = Entry(name=result.name, passed=passed, fork=result.fork, error=error)
-        entry.unchecked = result.unchecked
+        entry.unchecked, entry.eip7610 = result.unchecked, result.eip7610
         if result.state_root is not None and (passed or self.is_state):
             entry.state_root = f"0x{result.state_root.hex()}"
         if self.is_state and entry.state_root:

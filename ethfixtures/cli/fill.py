@@ -95,7 +95,9 @@ def command(
     excluded = frozenset(listed(exclude_forks))
     with wrong_call(UnknownEngineError, UnknownForkError, ValueError):
         forks = forks_listed(listed(forks), excluded)
-        job = FillJob(forks, excluded, format_name, Options(engine=engine, forks=own))
+        job = FillJob(
+            forks, excluded, format_name, Options(engine=engine, forks=own, eip7610=False)
+        )
         two_tabled = [name for name in forks if schedule_named(name, own).fork_at(0, 0).after_merge]
     if source.is_dir() and output and source.resolve() in output.resolve().parents:
         raise click.UsageError("--output is inside SOURCE, so what is written would be read again")

@@ -129,7 +129,5 @@ def command(
 
 def _chosen(names: Sequence[str], own: Own) -> list[Fork]:
     if own and not names:
-        raise ValueError(
-            "with forks of your own or --no-eip7610, say which to generate for with --fork"
-        )
+        raise ValueError("with forks of your own, say which to generate for with --fork")
     return [fork_named(name, own) for name in names]

@@ -18,8 +18,9 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
+from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import located
-from ethfixtures.suite.job import DEFAULT_TIMEOUT, forks_named, options_named
+from ethfixtures.suite.job import DEFAULT_TIMEOUT, options_named
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
@@ -34,7 +35,7 @@ Decorator = Callable[[Command], Command]
 _SHAPING = (
     "engine",
     "any_reason",
-    "no_eip7610",
+    "eip7610",
     "fork_files",
     "matchers",
     "no_default_matcher",
@@ -215,15 +216,22 @@ fork_file_option = click.option(
 )
 
 eip7610_option = click.option(
-    "--no-eip7610", is_flag=True, help="Let a contract be created over bare storage."
+    "--eip7610/--no-eip7610",
+    default=None,
+    help="A creation over bare storage collides, or wipes it. By default a case may follow either.",
 )
 
-fork_options = group("own", eip7610_option, fork_file_option)(forks_named)
+fork_options = group("own", fork_file_option)(lambda fork_files: forks_in(fork_files))
 
 
 @group(
     "own",
-    eip7610_option,
+    click.option(
+        "--no-eip7610",
+        is_flag=True,
+        expose_value=False,
+        help="A creation over bare storage wipes it, as it always does here.",
+    ),
     click.option(
         "--fork-file",
         "fork_files",
@@ -232,8 +240,8 @@ fork_options = group("own", eip7610_option, fork_file_option)(forks_named)
         help="Your own forks: a Python file that sets FORKS.",
     ),
 )
-def writing_fork_options(no_eip7610: bool, fork_files: Sequence[str]) -> tuple[Fork, ...]:
-    own = forks_named(no_eip7610, fork_files)
+def writing_fork_options(fork_files: Sequence[str]) -> tuple[Fork, ...]:
+    own = forks_in(fork_files)
     forks = tuple(each for each in own if isinstance(each, Fork))
     if len(forks) < len(own):
         raise ValueError("tests are written for the forks of a Python file, not a chain config")
@@ -260,5 +268,8 @@ def shaping_flags() -> list[str]:
         if option.name in _SHAPING and source is click.core.ParameterSource.COMMANDLINE:
             given = context.params[option.name]
             for value in given if isinstance(given, tuple) else (given,):
-                flags += [option.opts[0]] if value is True else [option.opts[0], str(value)]
+                if isinstance(value, bool):
+                    flags.append((option.opts if value else option.secondary_opts)[0])
+                else:
+                    flags += [option.opts[0], str(value)]
     return flags

@@ -127,7 +127,12 @@ def command(
 def _notes(run: Run, tally: Tally, selection: Selection) -> Iterator[str]:
     if first := tally.first_unchecked:
         others = f"; -v names those of all {tally.unchecked:,} results" * (tally.unchecked > 1)
-        yield f"{first.id} has the unknown, unchecked field {first.unchecked[0]}{others}"
+        yield f"{first.id} has the unchecked field {first.unchecked[0]}{others}"
+    if any(counts := (tally.eip7610[True], tally.eip7610[False])):
+        yield (
+            f"of the results that reach a creation over bare storage, {counts[0]:,} follow EIP-7610"
+            f" and {counts[1]:,} wipe the storage; -v names them"
+        )
     if run.complete and not tally.statuses and selection.run:
         yield "--run is tried on PATH::NAME/FORK/INDEX, as `ethfixtures list` prints it"
     if run.undiagnosed:

@@ -33,8 +33,10 @@ class Import:
     reasons: frozenset[Rejection] = frozenset()  # Every rule broken; empty if the engine can't say.
     error: str = ""
     transaction: int | None = None  # The index of the first transaction at fault.
-    receipts: tuple[Receipt, ...] | None = None  # Without them, only their root is checked.
+    # Up to any invalid transaction. Without them, only their root is checked.
+    receipts: tuple[Receipt, ...] | None = None
     access_list: BlockAccessList | None = None  # As execution made it. Else its hash is checked.
+    eip7610: bool | None = None  # As in `Execution`, for this block or an earlier one.
     # What the engine read from the RLP. The verifier works out whichever is left out.
     block: Block | None = None
     senders: tuple[bytes | None, ...] | None = None

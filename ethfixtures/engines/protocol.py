@@ -57,6 +57,7 @@ class Execution(Value):
     error: str = ""  # Why the transaction was rejected, or why its call reverted or halted.
     # From an engine that tells only this, and so leaves out logs, gas, output and a call's error.
     bare_logs_hash: bytes | None = None
+    eip7610: bool | None = None  # If it reached a creation over bare storage: whether it collided.
 
     @property
     def logs_hash(self) -> bytes:

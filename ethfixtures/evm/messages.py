@@ -128,7 +128,9 @@ def _enter_creation(frame: Frame) -> None:
         state.warm(account)
     state.note_read(account)
     is_taken = account.nonce != 0 or account.has_code()
-    if is_taken or (account.has_stored_slots() and fork.storage_blocks_creation):
+    if not is_taken and account.has_stored_slots():
+        is_taken = state.database.creation_collided = fork.storage_blocks_creation
+    if is_taken:
         frame.halt("contract address collision")
         return
     frame.checkpoint = state.checkpoint()

@@ -3,8 +3,9 @@
 from functools import lru_cache
 
 from ethfixtures.forks.fork import Fork, variant
-from ethfixtures.forks.names import ChainConfigError
+from ethfixtures.forks.names import FORKS, ChainConfigError
 from ethfixtures.models.config import Config
+from ethfixtures.models.keys import meant_for
 
 
 def configured(fork: Fork, config: Config | None) -> Fork:
@@ -24,6 +25,9 @@ def configured(fork: Fork, config: Config | None) -> Fork:
         (each for key, each in config.blob_schedule.items() if key.lower() == name.lower()), None
     )
     if entry is None:
+        for key in config.blob_schedule.keys() - FORKS.keys():
+            if meant_for(key, (name,)):
+                raise ChainConfigError(f"blobSchedule has {key!r} and no {name}: is that a slip?")
         return fork
     try:
         return _with_blobs(fork, entry.target, entry.max, entry.base_fee_update_fraction)

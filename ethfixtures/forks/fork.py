@@ -90,7 +90,7 @@ class Features:
     retains_call_gas: bool = False  # EIP-150: a 64th stays with the caller.
     clears_empty_accounts: bool = False  # EIP-161
     rejects_ef_code: bool = False  # EIP-3541
-    storage_blocks_creation: bool = True  # EIP-7610, which holds from genesis.
+    storage_blocks_creation: bool = True  # EIP-7610. It is the rule that is tried first.
     warms_at_start: bool = False  # EIP-2929: sender, recipient, precompiles, new contracts.
     warms_coinbase: bool = False  # EIP-3651
     follows_delegations: bool = False  # EIP-7702

@@ -19,6 +19,7 @@ from ethfixtures.models.value import Value
 _EXCEPTION = "expectException"
 _FORKS = """ALL Frontier Homestead EIP150 EIP158 Byzantium Constantinople ConstantinopleFix Istanbul
     Berlin London Merge Paris Shanghai Cancun Prague Osaka"""
+_QuotedFlag = Annotated[bool, Spelling(scalars.flag, lambda flag: str(flag).lower())]
 
 
 def _names_exception(key: str, value: object) -> bool:
@@ -50,6 +51,15 @@ class DecodedBlock(Value):
 
 
 @frozen(kw_only=True)
+class SequencedTransaction(Value):
+    """One that the filler offered for a block. If it is invalid, the block may leave it out."""
+
+    raw_bytes: bytes
+    valid: _QuotedFlag
+    exception: ExceptionName = None
+
+
+@frozen(kw_only=True)
 class FixtureBlock(DecodedBlock):
     """A block to import. It must be accepted if it has a `header`, and rejected if not."""
 
@@ -63,23 +73,14 @@ class FixtureBlock(DecodedBlock):
     decoded: Annotated[DecodedBlock | None, Key("rlp_decoded")] = None
     """What the RLP of an invalid block holds."""
     chain_name: Annotated[str | None, Key("chainname")] = None
-    has_big_int: Annotated[bool | None, Spelling(scalars.flag, lambda flag: str(flag).lower())] = (
-        None
-    )
+    has_big_int: _QuotedFlag | None = None
+    transaction_sequence: tuple[SequencedTransaction, ...] | None = None
 
     def __attrs_post_init__(self) -> None:
         if type(self.rlp) is _NotHex and self.header is not None:
             raise scalars.unexpected(
                 "hex digits in pairs as a valid block's rlp", self.rlp.decode()
             )
-
-    def expected_exception(self, network: str) -> str | None:
-        """The exception named for this network, in whichever dialect."""
-        return (
-            self.exception
-            or self.fork_exceptions.get(_EXCEPTION + network)
-            or self.fork_exceptions.get(_EXCEPTION + "ALL")
-        )
 
 
 @frozen(kw_only=True)

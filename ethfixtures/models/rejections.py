@@ -1,8 +1,9 @@
 """Why a transaction or block is rejected, in the vocabulary of execution-spec-tests (EEST)."""
 
+import re
 from enum import StrEnum
 from functools import lru_cache
-from typing import Final
+from typing import Final, NamedTuple
 
 from ethfixtures.models.legacy_rejections import LEGACY_NAMES
 
@@ -254,27 +255,60 @@ _SPLIT_OFF: Final = {
 _SIGNATURE_RULES: Final = (Rejection.INVALID_SIGNATURE_VRS, Rejection.INVALID_CHAINID)
 
 
-@lru_cache(maxsize=1024)
-def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
-    """The reasons that satisfy a fixture's expected exception, such as `A|B`.
+_PREFIXED: Final = re.compile(r"(transaction|block)exception\b", re.IGNORECASE)
 
-    None if any alternative is free text or an unknown name: then every rejection will do.
-    """
-    accepted: set[Rejection] = set()
-    for name in map(str.strip, expected.split("|")):
-        if name in _BY_VALUE:
-            accepted |= _satisfying(_BY_VALUE[name])
+
+class Expected(NamedTuple):
+    """An expected exception such as `A|B`, with its alternatives sorted by kind."""
+
+    reasons: frozenset[Rejection]  # Those that satisfy the names that we know.
+    unknown: str  # What is wrong with the first name that we do not know, if there is one.
+    has_free_text: bool
+
+
+@lru_cache(maxsize=1024)
+def read_expected(text: str) -> Expected:
+    """An empty alternative names nothing, so it is met by nothing."""
+    reasons: set[Rejection] = set()
+    unknown, has_free_text = "", False
+    for name in filter(None, map(str.strip, text.split("|"))):
+        if rule := _BY_VALUE.get(name) or Rejection.__members__.get(name):
+            reasons |= _satisfying(rule)
         elif name in LEGACY_NAMES:
-            accepted.update(*(_satisfying(Rejection[modern]) for modern in LEGACY_NAMES[name]))
-        else:
-            return None
-    return frozenset(accepted)
+            reasons.update(*(_satisfying(Rejection[modern]) for modern in LEGACY_NAMES[name]))
+        elif not unknown and not (unknown := _complaint(name)):
+            has_free_text = True
+    return Expected(frozenset(reasons), unknown, has_free_text or not (reasons or unknown))
+
+
+def _complaint(name: str) -> str:
+    """Empty for free text: what has neither a prefix nor nearly the spelling of a known name."""
+    from difflib import get_close_matches
+
+    is_prefixed = _PREFIXED.match(name) is not None
+    words = name.replace(",", " ").split() or [name]
+    is_list = any(word in _BY_VALUE for word in words)
+    if len(words) > 1 and not (is_prefixed or is_list):
+        return ""
+    spellings = {each.name.lower(): each.value for each in Rejection}
+    if not is_prefixed:
+        spellings = {each.lower(): each for each in LEGACY_NAMES} | spellings
+    bare = words[0][:120].rstrip(".").rpartition(".")[2].lower()
+    nearest = get_close_matches(bare, spellings, n=1, cutoff=0 if is_prefixed or is_list else 0.85)
+    if not nearest:
+        return ""
+    return f"unknown exception {name[:120]!r}; the nearest known name is {spellings[nearest[0]]}"
+
+
+def accepted_reasons(expected: str) -> frozenset[Rejection] | None:
+    """The reasons that satisfy a fixture's expected exception. None if any will, for free text."""
+    found = read_expected(expected)
+    return None if found.has_free_text and not found.unknown else found.reasons
 
 
 def blames_signature(expected: str | None) -> bool:
     """Whether a fixture expects a signature to be refused. Its `sender` then never signed."""
-    accepted = accepted_reasons(expected) if expected else None
-    return accepted is not None and not accepted.isdisjoint(_SIGNATURE_RULES)
+    return not read_expected(expected or "").reasons.isdisjoint(_SIGNATURE_RULES)
 
 
 def _satisfying(reason: Rejection) -> set[Rejection]:

@@ -61,6 +61,8 @@ class Database:
         self.snapshot: Final = snapshot
         # Code by its hash, and addresses and slots by their paths. True in every version.
         self.preimages: Final = preimages
+        # Set by a creation over bare storage (EIP-7610). No revert or restore clears it.
+        self.creation_collided: bool | None = None
         self._steps = 0  # Taken between versions, since `to_build_on` last made a branch.
 
     def account(self, address: bytes) -> StoredAccount | None:

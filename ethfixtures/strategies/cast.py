@@ -26,7 +26,7 @@ COINBASE: Final = Address(to_address(0xC01B))
 BYSTANDER: Final = Address(to_address(0xB1))
 
 BARE_STORAGE: Final = "bare_storage"
-"""Avoid this for clients without EIP-7610: storage in an account with no code and no nonce."""
+"""Storage in an account with no code and no nonce. No contract is ever created over it."""
 
 
 ZERO_ADDRESS: Final = "zero_address"
@@ -48,14 +48,18 @@ class Scope:
         return tuple(Address(to_address(number)) for number in (*first, 0xC2DE))
 
     @property
+    def unborn(self) -> tuple[Address, ...]:
+        """Where the sender and the first contract would create their next contracts."""
+        return Address(create_address(self.contracts[0], 1)), Address(create_address(SENDER, 0))
+
+    @property
     def others(self) -> tuple[Address, ...]:
         """Accounts without a program, which may or may not exist."""
-        unborn = create_address(self.contracts[0], 1), create_address(SENDER, 0)
         digests = (each for each in self.fork.precompiles if each.name in ("ripemd160", "identity"))
         built_in = [to_address(each.address) for each in digests if each.name not in self.avoid]
         managers = (COIN_MANAGER, ACCOUNT_MANAGER) if self.fork.stablenet else ()
         zero = () if ZERO_ADDRESS in self.avoid else (bytes(20),)
-        everyone = (BYSTANDER, COINBASE, AUTHORITY, *zero, *unborn, *built_in, *managers)
+        everyone = (BYSTANDER, COINBASE, AUTHORITY, *zero, *self.unborn, *built_in, *managers)
         return tuple(map(Address, everyone))
 
     @property

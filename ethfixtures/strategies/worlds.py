@@ -52,6 +52,9 @@ def allocations(draw: st.DrawFn, fork: Fork | str, *, avoid: Iterable[str] = ())
         if (callee := draw(_contracts(scope, grammar.callees))).code:
             state[address] = callee
     state |= draw(st.dictionaries(st.sampled_from(scope.others), _bystanders(scope), max_size=4))
+    for address in scope.unborn:  # Clients differ on a creation over bare storage (EIP-7610).
+        if address in state:
+            state[address] = evolve(state[address], storage={})
     if AUTHORITY in state:  # Transactions call it too.
         state[AUTHORITY] = evolve(state[AUTHORITY], extra=state[AUTHORITY].extra & ~BLACKLISTED)
     if scope.fork.follows_delegations and draw(st.booleans()):

@@ -20,7 +20,7 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.verifiers import dispatch
+from ethfixtures.verifiers import bare_storage, dispatch
 from ethfixtures.verifiers.claims.values import compare, compare_accounts
 from ethfixtures.verifiers.formats import state
 from ethfixtures.verifiers.options import Options
@@ -84,6 +84,7 @@ def diff(
     memory: bool = False,
     ignore: Collection[str] = (),
     forks: GivenForks = (),
+    eip7610: bool | None = None,
     config: Config | None = None,
 ) -> Difference:
     """Run a case on both engines. `case` may be left out where the fixture has only one.
@@ -100,7 +101,10 @@ def diff(
         raise ValueError(f"a step has no {min(unknown)!r}; its fields are {', '.join(FIELDS)}")
     chosen = _chosen(fixture, case)
     engines = engine_named(left), engine_named(right)
-    options = Options(forks=forks, config=config)
+    options = Options(forks=forks, eip7610=eip7610, config=config)
+    if isinstance(fixture, StateTest):
+        with suppress(Exception):  # Whatever keeps the case from running is told below.
+            options = bare_storage.settled(fixture, chosen, options)
 
     def run(side: int, tracer: Tracer | None) -> Execution | Result:
         return _outcome(fixture, chosen, evolve(options, engine=engines[side], tracer=tracer))

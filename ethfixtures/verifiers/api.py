@@ -11,7 +11,7 @@ from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.models.state import StateTest, Subtest
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
-from ethfixtures.verifiers import dispatch
+from ethfixtures.verifiers import bare_storage, dispatch
 from ethfixtures.verifiers.formats import state
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Result
@@ -24,20 +24,27 @@ def verify(
     engine: Engine | str = BUILT_IN,
     forks: GivenForks = (),
     any_reason: bool = False,
+    eip7610: bool | None = None,
     config: Config | None = None,
     tracer: Tracer | None = None,
 ) -> tuple[Result, ...]:
     """One result for each case of the fixture under each storage variant.
 
     `forks` are your own, which the fixture can then name. With `any_reason`, an expected exception
-    asks only for a rejection. `config` serves a fixture that carries none.
+    asks only for a rejection. `eip7610` pins the rule for a creation over bare storage. `config`
+    serves a fixture that carries none.
     """
     if not isinstance(fixture, BaseFixture):
         kind = type(fixture).__name__
         raise TypeError(f"verify takes one fixture from `load`, not a {kind}; `run` takes paths")
     variants = schemes_named(schemes)
     options = Options(
-        engine=engine, forks=forks, any_reason=any_reason, config=config, tracer=tracer
+        engine=engine,
+        forks=forks,
+        any_reason=any_reason,
+        eip7610=eip7610,
+        config=config,
+        tracer=tracer,
     )
     return tuple(dispatch.results(fixture, variants, options))
 
@@ -50,10 +57,13 @@ def verify_state(
     engine: Engine | str = BUILT_IN,
     forks: GivenForks = (),
     any_reason: bool = False,
+    eip7610: bool | None = None,
     tracer: Tracer | None = None,
 ) -> Result:
     """Run one subtest and check every claim about it."""
-    options = Options(engine=engine, forks=forks, any_reason=any_reason, tracer=tracer)
+    options = Options(
+        engine=engine, forks=forks, any_reason=any_reason, eip7610=eip7610, tracer=tracer
+    )
     case = _case(test, subtest)
     return dispatch.runner(test, options)(case, Scheme(scheme))
 
@@ -65,11 +75,13 @@ def execute_state(
     scheme: Scheme | str = DEFAULT_SCHEME,
     engine: Engine | str = BUILT_IN,
     forks: GivenForks = (),
+    eip7610: bool | None = None,
     tracer: Tracer | None = None,
 ) -> Execution:
     """Run one subtest and check nothing. Raises if it cannot be run, as under an unknown fork."""
     case = _case(test, subtest)
-    checker = state.checker(test, Options(engine=engine, forks=forks, tracer=tracer))
+    options = Options(engine=engine, forks=forks, eip7610=eip7610, tracer=tracer)
+    checker = state.checker(test, bare_storage.settled(test, case, options))
     return checker.execute_case(case, Scheme(scheme))
 
 

@@ -2,15 +2,26 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from attrs import evolve
+
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import Own, UnknownForkError
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.primitives import Hash32
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.verifiers import bare_storage
 from ethfixtures.verifiers.formats import FORMATS, Check
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import NO_CASE, Case, MalformedCaseError, Result, Status, Verdict
+from ethfixtures.verifiers.results import (
+    NO_CASE,
+    Case,
+    MalformedCaseError,
+    Result,
+    Status,
+    UnknownName,
+    Verdict,
+)
 
 
 def cases(fixture: BaseFixture) -> Sequence[Case]:
@@ -29,6 +40,11 @@ def schemes_of(fixture: BaseFixture, schemes: Sequence[Scheme]) -> Sequence[Sche
 
 def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: Verdict) -> Result:
     mismatches = verdict.mismatches
+    remarks: tuple[str, ...] = ()
+    reason = verdict.reason or (_summary(verdict) if mismatches else "")
+    if verdict.cause or verdict.eip7610 is not None:
+        remarks = tuple(filter(None, (verdict.cause, bare_storage.WORDING.get(verdict.eip7610))))
+        reason = "; ".join(filter(None, (reason, *remarks)))
     return Result(
         path=fixture.path,
         name=fixture.name,
@@ -37,10 +53,12 @@ def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: 
         index=case.index,
         scheme=scheme.value if scheme else "",
         status=verdict.status or (Status.FAIL if mismatches else Status.PASS),
-        reason=verdict.reason or (_summary(verdict) if mismatches else ""),
+        reason=reason,
         mismatches=mismatches,
         state_root=verdict.state_root and Hash32(verdict.state_root),
-        unchecked=fixture.unchecked,
+        unchecked=fixture.unchecked + verdict.unchecked,
+        eip7610=verdict.eip7610,
+        remarks=remarks,
     )
 
 
@@ -58,9 +76,14 @@ def checker(fixture: BaseFixture, options: Options) -> Callable[[Case, Scheme | 
         nonlocal check
         try:
             check = check or _checker(fixture, options)
-            return check(case, scheme or DEFAULT_SCHEME)
+            verdict = check(case, scheme or DEFAULT_SCHEME)
         except Exception as error:
             return verdict_of(error)
+        for each in verdict.mismatches:
+            if isinstance(each, UnknownName):
+                reason = f"{each.claim}: {each.found}"
+                return evolve(verdict, mismatches=(), status=Status.UNSUPPORTED, reason=reason)
+        return verdict
 
     return guarded
 
@@ -103,7 +126,7 @@ def _checker(fixture: BaseFixture, options: Options) -> Check:
         raise UnsupportedCaseError(f"{options.engine.name} does not run {fixture.format} tests")
     if not FORMATS[fixture.format].cases(fixture):
         raise MalformedCaseError(NO_CASE)
-    return FORMATS[fixture.format].checker(fixture, options)
+    return bare_storage.checker(fixture, options)
 
 
 def results(fixture: BaseFixture, schemes: Sequence[Scheme], options: Options) -> Iterator[Result]:

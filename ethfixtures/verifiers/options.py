@@ -7,7 +7,7 @@ from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Tracer
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import Own, own_forks
 from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
@@ -19,14 +19,26 @@ class Options:
     engine: Engine = field(default=BUILT_IN, converter=engine_named)
     forks: Own = field(default=(), converter=own_forks)  # Fixtures can then name these.
     any_reason: bool = False  # An expected exception asks only for a rejection.
+    # Whether a creation over bare storage collides. With None, a case may follow either rule.
+    eip7610: bool | None = None
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
 
     def __attrs_post_init__(self) -> None:
         require("config", self.config, Config | None, "a Config, such as Config(chain={...})")
+        require("eip7610", self.eip7610, bool | None, "True, False or None")
         tracer = self.tracer
         if tracer is not None and (isinstance(tracer, type) or not hasattr(tracer, "record")):
             raise TypeError(f"tracer must be an object such as TraceCollector(), not {tracer!r}")
+
+    def pinned(self, fork: Fork) -> Fork:
+        """The fork under `eip7610`. StableNet always wipes, as does a user's fork that says so."""
+        if self.eip7610 in (None, fork.storage_blocks_creation) or fork.stablenet is not None:
+            return fork
+        name = fork.name.partition("+")[0]
+        if self.eip7610 and any(each.name == name for each in self.forks):
+            return fork
+        return variant(fork, storage_blocks_creation=self.eip7610)
 
     def require_fork(self, fork: Fork, scheme: Scheme) -> None:
         """Raise if the engine cannot run this fork under this storage variant."""

@@ -48,6 +48,11 @@ class Mismatch:
 
 
 @frozen
+class UnknownName(Mismatch):
+    """An expected exception that we cannot judge. It makes the case `unsupported`."""
+
+
+@frozen
 class Case:
     """One thing in a fixture that passes or fails by itself."""
 
@@ -84,6 +89,8 @@ class ChainRun:
     settings: "ChainSettings"
     accepted: dict[int, bytes] = field(factory=dict)  # The RLP of each.
     mismatches: list[Mismatch] = field(factory=list)
+    unchecked: list[str] = field(factory=list)
+    eip7610: bool | None = None
     accounts_differ: bool = False
     block: int | None = None  # The first about which a claim fails.
     culprit: Culprit | None = None  # The first of its transactions about which a claim fails.
@@ -101,7 +108,13 @@ class ChainRun:
         return self.last_import[1] if self.last_import and self.last_import[0] == block else None
 
     def verdict(self, state_root: bytes) -> "Verdict":
-        return Verdict(mismatches=tuple(self.mismatches), state_root=state_root, run=self)
+        return Verdict(
+            mismatches=tuple(self.mismatches),
+            state_root=state_root,
+            unchecked=tuple(self.unchecked),
+            eip7610=self.eip7610,
+            run=self,
+        )
 
 
 @frozen(kw_only=True)
@@ -112,6 +125,9 @@ class Verdict:
     state_root: bytes | None = None
     status: Status | None = None
     reason: str = ""
+    cause: str = ""  # What would account for the mismatches.
+    unchecked: tuple[str, ...] = ()  # Claims that could not be compared.
+    eip7610: bool | None = None  # As in `Result`.
     run: StateRun | ChainRun | None = None  # A result drops it, so it never leaves its process.
 
 
@@ -149,7 +165,10 @@ class Result(Value):
     reason: str = ""
     mismatches: tuple[Mismatch, ...] = ()
     state_root: bytes | None = None
-    unchecked: tuple[str, ...] = ()  # JSON paths of the fixture's fields that we do not know.
+    unchecked: tuple[str, ...] = ()  # JSON paths of unknown fields, and of reasons in free text.
+    # For a case that reached a creation over bare storage: whether that was a collision.
+    eip7610: bool | None = None
+    remarks: tuple[str, ...] = ()  # What `reason` says besides the mismatches.
     diagnosis: Diagnosis | None = None  # Only a run gives one, to its first failures.
 
     @property

@@ -95,7 +95,7 @@ def test_an_empty_run_warns():
 
 
 def test_every_format_runs_in_a_worker_that_is_sent_its_job():
-    options = options_named("built-in", any_reason=False, no_eip7610=True)
+    options = options_named("built-in", any_reason=False, eip7610=False)
     with ThreadPoolExecutor(1) as executor:
         assert run(FIXTURES, executor=executor, options=options) == run(FIXTURES, options=options)
 

@@ -26,10 +26,8 @@ def test_a_name_accepts_its_rule_and_no_other(expected, names):
     assert accepted_reasons(expected) == {Rejection[name] for name in names.split()}
 
 
-@pytest.mark.parametrize(
-    "expected", ["out of gas", "TransactionException.NEW", "TR_NoFunds|BlockException.NEW"]
-)
-def test_an_unknown_alternative_accepts_any_rejection(expected):
+@pytest.mark.parametrize("expected", ["out of gas", "TR_NoFunds|too poor"])
+def test_free_text_accepts_any_rejection(expected):
     assert accepted_reasons(expected) is None
 
 

@@ -13,6 +13,7 @@ from ethfixtures.chain.validity import (
     signature_faults,
     stateless_faults,
     told,
+    unsigned_faults,
 )
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain
@@ -102,6 +103,8 @@ def _execute(before: Database, case: StateCase) -> Execution:
     faults = dict.fromkeys(case.undecodable, "txbytes does not decode")
     if case.encoded and not faults:
         faults = signature_faults(transaction, sender, fork, block.chain_id)
+    elif not case.encoded:
+        faults = unsigned_faults(transaction, block.chain_id)
     if faults or sender is None:
         faults |= lone_faults(transaction, sender, fork)
         return Execution(world=before, rejected=True, reasons=frozenset(faults), error=told(faults))
@@ -128,6 +131,7 @@ def _execute(before: Database, case: StateCase) -> Execution:
         gas_used=outcome.gas_used,
         output=outcome.output,
         error=told(outcome.faults) if outcome.faults else outcome.error,
+        eip7610=state.database.creation_collided,
     )
 
 

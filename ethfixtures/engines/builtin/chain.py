@@ -37,6 +37,7 @@ class BuiltInChain:
         found = Import(
             receipts=receipts,
             access_list=insertion.access_list,
+            eip7610=insertion.eip7610,
             block=block,
             senders=insertion.senders,
         )

@@ -12,6 +12,7 @@ from eth.vm.forks.prague import constants as prague
 from eth.vm.spoof import SpoofTransaction
 from eth_utils.exceptions import ValidationError
 
+from ethfixtures.chain.validity import told, unsigned_faults
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.protocol import Execution, Judgement
 from ethfixtures.engines.pyevm.machines import described, is_refusal, machine
@@ -91,6 +92,8 @@ def _decode(vm: Any, case: StateCase) -> Any:
         return decode(case.encoded)
     # py-evm runs only signed transactions, and the fixture may name a sender without its key.
     fields = case.transaction
+    if faults := unsigned_faults(fields, case.block.chain_id):
+        raise ValidationError(told(faults))
     unsigned = fields.replace(chain_id=None) if fields.type == LEGACY else fields
     signed = decode(encode_transaction(sign_transaction(unsigned, _ANY_KEY)))
     return SpoofTransaction(signed, sender=case.sender)

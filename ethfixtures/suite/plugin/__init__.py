@@ -34,7 +34,8 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
     parser.addini("ethfixtures_fork_file", text, "linelist")
     for name, text in (
         ("any_reason", "take any rejection for the one expected"),
-        ("no_eip7610", "let a contract be created over bare storage"),
+        ("eip7610", "a creation over bare storage must collide"),
+        ("no_eip7610", "a creation over bare storage must wipe it"),
     ):
         group.addoption(f"--ethfixtures-{name.replace('_', '-')}", action="store_true", help=text)
         parser.addini(f"ethfixtures_{name}", text, "bool")

@@ -17,7 +17,7 @@ def job_of(config: pytest.Config) -> Job:
     options = options_named(
         _text(config, "engine") or BUILT_IN.name,
         _is_on(config, "any_reason"),
-        _is_on(config, "no_eip7610"),
+        _eip7610(config),
         _fork_files(config),
     )
     matcher = load_matcher(path) if (path := _matcher_file(config)) else Matcher()
@@ -40,10 +40,14 @@ def rerun_flags(config: pytest.Config) -> list[str]:
         ("--engine", _text(config, "engine")),
         ("--timeout", _text(config, "timeout")),
     ]
-    switches = {"--any-reason": "any_reason", "--no-eip7610": "no_eip7610"}
+    switches = {
+        "--any-reason": _is_on(config, "any_reason"),
+        "--eip7610": _eip7610(config) is True,
+        "--no-eip7610": _eip7610(config) is False,
+    }
     return [
         *(word for flag, value in values if value for word in (flag, value)),
-        *(flag for flag, name in switches.items() if _is_on(config, name)),
+        *(flag for flag, is_on in switches.items() if is_on),
     ]
 
 
@@ -67,6 +71,16 @@ def _names(config: pytest.Config, name: str) -> list[str]:
 
 def _is_on(config: pytest.Config, name: str) -> bool:
     return bool(_setting(config, name))
+
+
+def _eip7610(config: pytest.Config) -> bool | None:
+    for read in (config.getoption, config.getini):
+        collides, wipes = read("ethfixtures_eip7610"), read("ethfixtures_no_eip7610")
+        if collides and wipes:
+            raise ValueError("eip7610 and no_eip7610 cannot both be set")
+        if collides or wipes:
+            return bool(collides)
+    return None
 
 
 def _matcher_file(config: pytest.Config) -> str:

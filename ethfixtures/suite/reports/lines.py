@@ -27,6 +27,7 @@ class _Line(msgspec.Struct, omit_defaults=True, gc=False):
     state_root: str | None = None
     mismatches: tuple[Mismatch, ...] = ()
     unchecked: tuple[str, ...] = ()
+    eip7610: bool | None = None
     rerun: str = ""
     diagnosis: dict[str, object] | None = None
 
@@ -69,6 +70,7 @@ class LinesReport:
             None if result.state_root is None else f"0x{result.state_root.hex()}",
             result.mismatches,
             result.unchecked,
+            result.eip7610,
             "" if result.status in ACCEPTED else rerun_command(result, self._flags),
             self._diagnosis(result),
         )

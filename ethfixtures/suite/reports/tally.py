@@ -9,6 +9,7 @@ from ethfixtures.suite.reports.wording import ACCEPTED, printable
 from ethfixtures.verifiers.results import Result, Status
 
 _FORK_AND_STATUS = attrgetter("fork", "status")
+_EIP7610 = attrgetter("eip7610")
 _RANKS = {name: rank for rank, name in enumerate(FORKS)}
 
 NO_FORK = "(no fork)"
@@ -24,11 +25,13 @@ def in_fork_order(names: Iterable[str]) -> list[str]:
 class Tally:
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, Status]] = Counter()
-        self.unchecked = 0  # Results whose fixtures have fields that we do not know.
+        self.unchecked = 0  # Results with fields that were not checked.
         self.first_unchecked: Result | None = None
+        self.eip7610: Counter[bool | None] = Counter()
 
     def add(self, results: Sequence[Result]) -> None:
         self._counts.update(map(_FORK_AND_STATUS, results))
+        self.eip7610.update(map(_EIP7610, results))
         unchecked = [result for result in results if result.unchecked]
         self.unchecked += len(unchecked)
         if unchecked and self.first_unchecked is None:

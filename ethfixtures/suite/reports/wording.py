@@ -80,6 +80,7 @@ def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = Tru
     lines += shown
     if others := len(mismatches) - len(shown):
         lines.append(f"and {others} more mismatches")
+    lines += [each for each in result.remarks if not (lines and each in lines[0])]
     if result.unchecked:
         lines.append(f"unchecked fields: {', '.join(result.unchecked)}")
     lines += diagnosis.remarks

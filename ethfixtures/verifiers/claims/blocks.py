@@ -1,6 +1,7 @@
 """Holding the parts of a block that a fixture spells out against its RLP and its execution."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from attrs import astuple
 
@@ -13,13 +14,15 @@ from ethfixtures.models.decoded import DecodedWithdrawal
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.verifiers.claims.access_list import compare_access_list_hash, compare_access_lists
 from ethfixtures.verifiers.claims.headers import compare_header, header_from
-from ethfixtures.verifiers.claims.receipts import claimed_receipts, compare_receipt
+from ethfixtures.verifiers.claims.receipts import claimed_receipts, compare_receipt, is_whole
 from ethfixtures.verifiers.claims.transactions import compare_transaction, transaction_from
 from ethfixtures.verifiers.claims.values import compare, compare_fields, compare_length
 from ethfixtures.verifiers.results import Culprit, Found, Mismatch
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
+from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.header import encode_header
+from ethfixtures.wire.receipt import Receipt
 from ethfixtures.wire.signing import recover_sender
 from ethfixtures.wire.transaction import encode_transaction
 
@@ -65,21 +68,39 @@ def compare_listed(
         yield compare_access_list_hash(key, listed, stated)
 
 
+def can_check_receipts(claims: Sequence[DecodedReceipt], result: Import) -> bool:
+    """An engine that gives none vouches for their root by accepting the block, and no more."""
+    if result.receipts is not None or result.reasons:
+        return True
+    return not result.rejected and all(map(is_whole, claims))
+
+
 def _compare_receipts(
     key: str, claims: Sequence[DecodedReceipt], block: Block, result: Import
 ) -> Iterator[Found]:
     receipts = result.receipts
     if receipts is None:
-        # An engine that gives none has still vouched for their root, by accepting the block.
-        if result.rejected or (receipts := claimed_receipts(claims, block)) is None:
+        if not can_check_receipts(claims, result) or (result.rejected and not claims):
             return
-        root = receipts_root(receipts)
-        yield compare(f"{key} (their root)", root, block.header.receipts_root), None
-    yield compare_length(key, claims, receipts), None
+        receipts = claimed_receipts(claims, (each.type for each in block.transactions))
+        yield _compare_root(key, receipts, block.header.receipts_root), None
+        if receipts is None:
+            return
+    if claims or not result.rejected:  # A filler may give a rejected block none.
+        yield compare_length(key, claims, receipts), None
     rows = zip(claims, receipts, block.raw_transactions, strict=False)
     for index, (claim, receipt, raw) in enumerate(rows):
         if found := [*compare_receipt(f"{key}[{index}]", claim, receipt, keccak(raw))]:
             yield found, Culprit(index, "it is the first whose receipt differs")
+
+
+def _compare_root(
+    key: str, claimed: Sequence[Receipt] | None, stated: bytes | None
+) -> tuple[Mismatch, ...]:
+    """Where there are no real receipts, those that are spelled out in full must give the root."""
+    if claimed is None or stated is None:
+        return (Mismatch(key, "receipts", "none, as the block is rejected before it runs"),)
+    return compare(f"{key} (their root)", receipts_root(claimed), stated)
 
 
 def compare_undecodable(where: str, claimed: DecodedBlock, raw: bytes) -> Iterator[Mismatch]:
@@ -98,6 +119,23 @@ def compare_undecodable(where: str, claimed: DecodedBlock, raw: bytes) -> Iterat
         parts[f"transactions[{index}]"] = encoded[1:]
     for index, withdrawal in enumerate(claimed.withdrawals or ()):
         parts[f"withdrawals[{index}]"] = encode_withdrawal(Withdrawal(*astuple(withdrawal)))
+    if claimed.receipts:
+        types = [each.type or 0 for each in claimed.transactions or ()]
+        receipts = claimed_receipts(claimed.receipts, types)
+        stated = None if claimed.header is None else claimed.header.receipts_root
+        yield from _compare_root(f"{where}.receipts", receipts, stated)
+        if receipts is not None:
+            yield from compare_length(f"{where}.receipts", claimed.receipts, receipts)
+    lists = {
+        "transactions": claimed.transactions,
+        "uncleHeaders": claimed.uncles,
+        "withdrawals": claimed.withdrawals,
+    }
+    with suppress(DecodeError):  # If even its lists cannot be told apart.
+        body = split(whole)[1:] if isinstance(whole := decode_item(raw), Sublist) else []
+        for (key, listed), item in zip(lists.items(), body, strict=False):
+            if listed is not None and isinstance(item, Sublist):
+                yield from compare_length(f"{where}.{key}", listed, split(item))
     for key, encoded in parts.items():
         if encoded not in raw:
             yield Mismatch(f"{where}.{key}", "its encoding in the block's RLP", "other bytes")

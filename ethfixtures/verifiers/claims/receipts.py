@@ -1,6 +1,6 @@
 """Comparing a receipt that a fixture claims with the real one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from attrs import evolve
 
@@ -8,7 +8,6 @@ from ethfixtures.models.primitives import Address
 from ethfixtures.models.receipt import DecodedReceipt
 from ethfixtures.verifiers.claims.values import compare, compare_fields, compare_given, mismatch
 from ethfixtures.verifiers.results import Mismatch
-from ethfixtures.wire.block import Block
 from ethfixtures.wire.receipt import Log, Receipt, encode_receipt, logs_hash
 
 
@@ -49,18 +48,20 @@ def compare_bare_receipt(
         expected = evolve(expected, bloom=None)
     else:
         mismatches += compare("receipt.logs", logs_hash(claimed.logs), found_logs)
-    checkable = expected if _is_whole(expected) else evolve(expected, rlp=None)
+    checkable = expected if is_whole(expected) else evolve(expected, rlp=None)
     return [*mismatches, *compare_receipt("receipt", checkable, claimed, transaction_hash)]
 
 
-def claimed_receipts(claims: Sequence[DecodedReceipt], block: Block) -> tuple[Receipt, ...] | None:
+def claimed_receipts(
+    claims: Sequence[DecodedReceipt], types: Iterable[int]
+) -> tuple[Receipt, ...] | None:
     """A block's receipts as the fixture spells them out, if it leaves out nothing."""
-    if not all(map(_is_whole, claims)):
+    if not all(map(is_whole, claims)):
         return None
-    return tuple(map(_as_claimed, claims, (each.type for each in block.transactions)))
+    return tuple(map(_as_claimed, claims, types))
 
 
-def _is_whole(claim: DecodedReceipt) -> bool:
+def is_whole(claim: DecodedReceipt) -> bool:
     outcome = claim.post_state or claim.status
     return None not in (outcome, claim.cumulative_gas_used, claim.logs)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from ethfixtures.engines.chains import StateView
 from ethfixtures.engines.errors import ClientError
 from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.rejections import Rejection, accepted_reasons
+from ethfixtures.models.rejections import Rejection, read_expected
 from ethfixtures.models.value import shown
-from ethfixtures.verifiers.results import Mismatch
+from ethfixtures.verifiers.results import Mismatch, UnknownName
 
 _LONGEST_SHOWN = 200
 
@@ -112,14 +112,23 @@ def compare_rejection(
 ) -> tuple[Mismatch, ...]:
     """Hold an expected exception against what happened. `error` is the engine's own words.
 
-    The reason is compared only where we know the expected name and the engine gives reasons.
+    The reason is compared only where the engine gives reasons.
     """
-    if not rejected:
-        return (Mismatch(claim, expected, "no rejection"),) if expected else ()
-    if expected:
-        accepted = None if any_reason or not reasons else accepted_reasons(expected)
-        if accepted is None or accepted & reasons:
+    if expected and not any_reason and (reasons or not rejected):
+        names = read_expected(expected)
+        if names.reasons & reasons:
             return ()
-    names = "|".join(sorted(reasons))
-    found = f"{names} ({error})" if names and error else names or error or "a rejection"
-    return (Mismatch(claim, expected or "no rejection", found),)
+        if names.unknown:
+            return (UnknownName(claim, expected, names.unknown),)
+        if rejected and names.has_free_text:
+            return ()
+    elif rejected == bool(expected):
+        return ()
+    broken = "|".join(sorted(reasons))
+    found = f"{broken} ({error})" if broken and error else broken or error or "a rejection"
+    return (Mismatch(claim, expected or "no rejection", found if rejected else "no rejection"),)
+
+
+def free_text(claim: str, expected: str | None, any_reason: bool) -> tuple[str, ...]:
+    """The claim, if it gives a reason in words that cannot be compared."""
+    return (claim,) if expected and not any_reason and read_expected(expected).has_free_text else ()

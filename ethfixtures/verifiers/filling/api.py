@@ -91,7 +91,7 @@ def _as(
 
 def options_for(forks: Iterable[str | Fork], engine: Engine | str, own: GivenForks) -> Options:
     given = (each for each in forks if isinstance(each, Fork))
-    return Options(engine=engine, forks=(*own_forks(own), *given))
+    return Options(engine=engine, forks=(*own_forks(own), *given), eip7610=False)
 
 
 def fork_names(forks: Iterable[str | Fork]) -> list[str]:

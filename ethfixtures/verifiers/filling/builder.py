@@ -39,7 +39,7 @@ from ethfixtures.verifiers.filling.spelling import (
     spelled_transaction,
 )
 from ethfixtures.verifiers.filling.watching import BlockWatch
-from ethfixtures.verifiers.formats.chain import derive_genesis
+from ethfixtures.verifiers.formats.chain import derive_genesis, pinned
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
 from ethfixtures.wire.access_list import access_list_hash
@@ -66,7 +66,7 @@ class ChainBuilder:
         intents: Intents,
         options: Options,
     ) -> None:
-        schedule = schedule_for(network, config, options.forks)
+        schedule = pinned(schedule_for(network, config, options.forks), options)
         self._forks = [each.fork for each in schedule.activations]
         if any(fork.consensus is Consensus.WBFT for fork in self._forks):
             raise FillError("WBFT blocks need the validators' keys, which no test holds")

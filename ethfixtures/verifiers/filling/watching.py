@@ -88,7 +88,7 @@ class BlockWatch:
 
     def _call(self, index: int | None, block: Block | None, insertion: Insertion) -> Call | None:
         receipts = insertion.receipts
-        if block is None or receipts is None:
+        if block is None or receipts is None or len(receipts) < len(block.transactions):
             return None
         if index is None:
             logs = [log for each in receipts for log in each.logs]

@@ -1,5 +1,7 @@
 """Blockchain tests: import each block from its RLP, and check every claim on the way."""
 
+import re
+
 from attrs import evolve
 
 from ethfixtures.chain.consensus.engines import consensus_engine
@@ -10,12 +12,19 @@ from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Import, StateView
 from ethfixtures.engines.errors import ChainFailedError, UnsupportedCaseError
 from ethfixtures.engines.passed_chain import PassedChain
+from ethfixtures.forks.names import canonical_name
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims.blocks import compare_block, compare_listed, compare_undecodable
+from ethfixtures.verifiers.claims.blocks import (
+    can_check_receipts,
+    compare_block,
+    compare_listed,
+    compare_undecodable,
+)
 from ethfixtures.verifiers.claims.headers import header_from
-from ethfixtures.verifiers.claims.values import compare
+from ethfixtures.verifiers.claims.sequence import check_sequence
+from ethfixtures.verifiers.claims.values import compare, free_text
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import Options
@@ -66,8 +75,10 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
         where = f"blocks[{index}]"
         result = chains.import_block(run, index, claimed.rlp, options)
         block = result.block or decoded_block(claimed.rlp)
-        run.blame(_compare_fate(where, claimed, test.network, result, options), index)
+        run.blame(_compare_fate(run, where, claimed, test.network, result, options), index)
         _check_contents(run, index, where, claimed, block, result)
+        if claimed.transaction_sequence is not None:
+            check_sequence(run, index, claimed, block, result, options.any_reason)
         if result.rejected != (claimed.header is None):
             return run.verdict(chain.head_state().root)
         rejections += result.rejected
@@ -104,15 +115,26 @@ def decoded_block(raw: bytes) -> Block | None:
 
 
 def _compare_fate(
-    where: str, claimed: FixtureBlock, network: str, result: Import, options: Options
+    run: ChainRun, where: str, claimed: FixtureBlock, network: str, result: Import, options: Options
 ) -> list[Mismatch]:
-    claim = f"{where}.expectException"
-    if claimed.header is None:
-        expected = claimed.expected_exception(network) or _UNNAMED
-        return chains.compare_fate(claim, expected, result, options)
-    if claimed.exception and not result.rejected:
-        return chains.compare_fate(claim, claimed.exception, result, options)
-    return chains.compare_fate(where, None, result, options) if result.rejected else []
+    """Every exception that is named for this network must hold, in whichever dialect."""
+    named = {"expectException": claimed.exception}
+    for key, text in claimed.fork_exceptions.items():
+        fork = canonical_name(key.removeprefix("expectException"))
+        if fork.lower() in ("all", canonical_name(network).lower()):
+            named[key] = text
+        elif fork in re.split("To|At", network):  # Which of its blocks would it mean?
+            run.unchecked.append(f"{where}.{key}")
+    if result.rejected and claimed.header is not None:
+        return chains.compare_fate(where, None, result, options)
+    if claimed.header is None and not any(named.values()):
+        return chains.compare_fate(f"{where}.expectException", _UNNAMED, result, options)
+    mismatches = []
+    for key, expected in named.items():
+        if expected:
+            mismatches += chains.compare_fate(f"{where}.{key}", expected, result, options)
+            run.unchecked += free_text(f"{where}.{key}", expected, options.any_reason)
+    return mismatches
 
 
 def _compare_label(
@@ -135,6 +157,8 @@ def _check_contents(
     if block is not None and blames_signature(claimed.exception):
         result = evolve(result, senders=(None,) * len(block.transactions))
     for place, parts in ((where, claimed), (f"{where}.rlp_decoded", claimed.decoded)):
+        if parts is not None and parts.receipts and not can_check_receipts(parts.receipts, result):
+            run.unchecked.append(f"{place}.receipts")
         if parts is not None and block is None:
             run.blame(compare_undecodable(place, parts, claimed.rlp), index)
         elif parts is not None and block is not None:

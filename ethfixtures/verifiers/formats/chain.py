@@ -1,7 +1,10 @@
 """What blockchain tests and engine tests share: the genesis, each block's fate, and the end."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
+
+from attrs import evolve
 
 from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.probe import tracer_of_block
@@ -10,9 +13,11 @@ from ethfixtures.engines.chains import Chain, Import, StateView
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.names import canonical_name
 from ethfixtures.forks.schedule import Schedule
+from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
+from ethfixtures.verifiers.claims.fork_name import require_scheduled
 from ethfixtures.verifiers.claims.headers import compare_header
 from ethfixtures.verifiers.claims.values import (
     compare,
@@ -23,11 +28,11 @@ from ethfixtures.verifiers.claims.values import (
 )
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, ChainRun, Mismatch
-from ethfixtures.wire.block import Block
+from ethfixtures.wire.block import Block, decode_block
+from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
 
 if TYPE_CHECKING:
-    from ethfixtures.models.blockchain import BlockchainTest
     from ethfixtures.models.engine import EngineTest
 
 
@@ -36,7 +41,33 @@ def cases(test: "BlockchainTest | EngineTest") -> tuple[Case, ...]:
 
 
 def schedule_of(test: "BlockchainTest | EngineTest", options: Options) -> Schedule:
-    return schedule_for(test.network, test.config or options.config, options.forks)
+    schedule = schedule_for(test.network, test.config or options.config, options.forks)
+    if test.config is not None and test.config.chain:
+        require_scheduled(test.network, schedule, options.forks, *_extent(test))
+    return pinned(schedule, options)
+
+
+def pinned(schedule: Schedule, options: Options) -> Schedule:
+    """The schedule under the rule of `options.eip7610`."""
+    if options.eip7610 is None:
+        return schedule
+    forks = (evolve(each, fork=options.pinned(each.fork)) for each in schedule.activations)
+    return evolve(schedule, activations=tuple(forks))
+
+
+def _extent(test: "BlockchainTest | EngineTest") -> tuple[int, int]:
+    """The greatest number and timestamp of its blocks, valid or not."""
+    moments = [(test.genesis.number, test.genesis.timestamp) if test.genesis else (0, 0)]
+    if isinstance(test, BlockchainTest):
+        for each in test.blocks:
+            with suppress(DecodeError):
+                header = each.header or decode_block(each.rlp).header
+                moments.append((header.number, header.timestamp))
+    else:
+        payloads = (call.params.payload for call in test.payloads)
+        moments += ((each.number, each.timestamp) for each in payloads)
+    numbers, timestamps = zip(*moments, strict=True)
+    return max(numbers), max(timestamps)
 
 
 def require_forks(schedule: Schedule, scheme: Scheme, options: Options) -> None:
@@ -67,6 +98,8 @@ def import_block(run: ChainRun, position: int, encoded: bytes, options: Options)
     outcome = run.chain.import_block(encoded, tracer_of_block(position, options.tracer))
     if run.block is None:  # Only one is kept, as a long chain's receipts would fill memory.
         run.last_import = position, outcome
+    if outcome.eip7610 is not None:
+        run.eip7610 = outcome.eip7610
     if not outcome.rejected:
         run.accepted[position] = encoded
     return outcome

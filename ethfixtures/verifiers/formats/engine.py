@@ -18,7 +18,7 @@ from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.access_list import compare_access_lists
 from ethfixtures.verifiers.claims.headers import header_from
-from ethfixtures.verifiers.claims.values import compare, compare_accounts, compare_given
+from ethfixtures.verifiers.claims.values import compare, compare_accounts, compare_given, free_text
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import Options
@@ -120,6 +120,7 @@ def _send(
 ) -> list[Mismatch]:
     """Which of the claims about the payload do not hold. It may be refused before any import."""
     claim, expected = f"{where}.validationError", call.validation_error
+    run.unchecked += free_text(claim, expected, options.any_reason)
     fork = _fork_of(block.header, run.settings.schedule)
     code, faults = None, payload.envelope_faults(call.params, block.header)
     if error := payload.call_error(call.params, call.version, fork):
@@ -141,7 +142,9 @@ def _send(
     if not expected:
         return mismatches + unmet
     # A client stops at an access list that does not decode, before it works out the block's hash.
-    is_hashed = code is None and Rejection.INVALID_BLOCK_ACCESS_LIST not in refusal.reasons
+    is_hashed = code is None and (
+        unmet or Rejection.INVALID_BLOCK_ACCESS_LIST not in refusal.reasons
+    )
     if is_hashed and not options.any_reason and (wrong := _compare_hash(where, call, block)):
         return mismatches + (unmet or list(wrong))
     if not unmet:

@@ -5,6 +5,7 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from ethfixtures.chain.coinbase import coinbase_cause
 from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.protocol import Execution
 from ethfixtures.evm.environment import BlockEnvironment
@@ -13,9 +14,11 @@ from ethfixtures.forks.standalone import fork_in_block
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import blames_signature
 from ethfixtures.models.state import Expectation, StateTest
-from ethfixtures.state.scheme import Scheme
+from ethfixtures.state.database import Database, open_database
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
+from ethfixtures.verifiers.claims.fork_name import require_in_force
 from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_receipt
-from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state
+from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state, free_text
 from ethfixtures.verifiers.formats.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, StateRun, Status, Verdict
@@ -65,18 +68,32 @@ class StateChecker:
         if expectation.receipt is not None:
             mismatches += _receipt_mismatches(expectation, subject, execution, fork)
         run = StateRun(given, execution, bool(accounts))
-        if not (expectation.state_root and expectation.logs_hash) and not expectation.exception:
+        unchecked: tuple[str, ...] = ()
+        if expectation.exception:
+            claim = f"post.{case.fork}[{case.index or 0}].expectException"
+            unchecked = free_text(claim, expectation.exception, self.options.any_reason)
+        elif not (expectation.state_root and expectation.logs_hash):
             # It is run all the same, since fuzzers write such cases to ask for the root.
             key = "logs" if expectation.state_root else "hash"
             reason = f"post.{case.fork}[{case.index or 0}].{key}: missing"
             return Verdict(status=Status.MALFORMED, reason=reason, state_root=root, run=run)
-        return Verdict(mismatches=tuple(mismatches), state_root=root, run=run)
+        return Verdict(
+            mismatches=tuple(mismatches),
+            state_root=root,
+            cause=_cause(expectation, given, execution) if mismatches else "",
+            unchecked=unchecked,
+            eip7610=execution.eip7610,
+            run=run,
+        )
 
     def fork(self, name: str) -> Fork:
         env, own = self.test.env, self.options.forks
         has_random = env.random is not None
         fork = fork_in_block(name, self.config, own, env.number, env.timestamp, has_random)
-        return (fork.after_merge or fork) if has_random else fork
+        if self.test.config is not None and self.test.config.chain:
+            require_in_force(name, fork, own)
+        fork = (fork.after_merge or fork) if has_random else fork
+        return fork if self.options.eip7610 is None else self.options.pinned(fork)
 
     def transaction(self, expectation: Expectation, fork: Fork) -> CaseTransaction:
         indexes, encoded = expectation.indexes, expectation.transaction_bytes
@@ -152,6 +169,15 @@ def exception_mismatches(
         any_reason=any_reason,
         error=execution.error,
     )
+
+
+def _cause(expectation: Expectation, case: StateCase, execution: Execution) -> str:
+    world, stated = execution.world, expectation.state_root
+    if not stated or stated == world.root:
+        return ""
+    if execution.rejected and not isinstance(world, Database):
+        world = open_database(case.pre, DEFAULT_SCHEME)
+    return coinbase_cause(world, case.block.coinbase, stated) if isinstance(world, Database) else ""
 
 
 def _receipt_mismatches(

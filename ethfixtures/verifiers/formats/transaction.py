@@ -10,7 +10,8 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.transaction import TransactionCase, TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims.values import compare, compare_given, compare_rejection
+from ethfixtures.verifiers.claims.fork_name import require_in_force
+from ethfixtures.verifiers.claims.values import compare, compare_given, compare_rejection, free_text
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Verdict
@@ -31,12 +32,17 @@ def checker(test: TransactionTest, options: Options) -> Check:
 
     def check(case: Case, scheme: Scheme) -> Verdict:
         fork = latest_fork(case.fork, config, options.forks)
+        if test.config is not None and test.config.chain:
+            require_in_force(case.fork, fork, options.forks)
         options.require_fork(fork, scheme)
         vector = vectors[case]
         found = options.engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
-            or _compare_identity(vector, found, fork)
+            or _compare_identity(vector, found, fork),
+            unchecked=free_text(
+                f"result.{case.fork}.exception", vector.expected.exception, options.any_reason
+            ),
         )
 
     return check
