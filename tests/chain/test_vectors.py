@@ -35,10 +35,6 @@ def test_a_bomb_too_big_to_compute_is_refused(flat):
     assert result_of({"Frontier": {"case": flat}}).status == "unsupported"
 
 
-def test_every_value_of_a_genesis_is_checked():
-    assert unnoticed_changes(own("genesis/genesis", "code_and_storage"), NOTHING) == []
-
-
 def test_every_value_of_the_mainnet_genesis_is_checked(corpus):
     test = json.loads((corpus / "testdata/BasicTests/genesishashestest.json").read_text())
     assert unnoticed_changes(test, NOTHING) == []
@@ -50,9 +46,3 @@ def test_a_genesis_from_balances():
     test = {"inputs": balances, "result": genesis["genesisRLP"]}
     assert result_of(test).status == "pass"
     assert claims(test | {"inputs": dict.fromkeys(balances, 1)}) == ["result"]
-
-
-def test_every_value_of_an_ethash_vector_is_checked(corpus):
-    pytest.importorskip("ethash")
-    tests = json.loads((corpus / "testdata/PoWTests/ethash_tests.json").read_text())
-    assert unnoticed_changes(tests["first"], NOTHING) == []

@@ -153,6 +153,12 @@ def test_a_fork_name_must_be_one_that_the_config_gives(name, later, status):
     assert (statuses(test), statuses(blocks)) == ({status}, {status})
 
 
+def test_a_misspelt_fork_in_the_blob_schedule_is_not_passed_over():
+    test = state_test()
+    test["config"]["blobSchedule"]["Cancunn"] = test["config"]["blobSchedule"].pop("Cancun")
+    assert "'Cancunn' and no Cancun" in result_of(test).reason
+
+
 def test_so_must_that_of_a_transaction_test():
     test = {"txbytes": "0xc0", "result": {"Shanghai": {}, "Osaka": {}}, "config": SHANGHAI}
     assert [result.status for result in results(test)] == ["pass", "malformed"]
