@@ -71,7 +71,7 @@ def relabelled(test, entry, name, no_random):
 
 def execute(test):
     (fixture,) = ethfixtures.loads(json.dumps({"case": test}))
-    return ethfixtures.execute_state(fixture, *fixture.subtests(), eip7610=False)
+    return ethfixtures.execute_state(fixture, *fixture.subtests(), eip7610=True)
 
 
 def fill(test):
@@ -114,6 +114,8 @@ def outcome(test, result):
         return "same: rejected" if "expectException" in claims else "same: executed"
     if claims.get("expectException") == "SENDER_NOT_EOA" and sender_is_delegated_early(test):
         return "explained: geth lets a sender hold a designator before EIP-7702"
+    if execute(test).eip7610:
+        return "explained: geth does not apply EIP-7610"
     return "DIFFERENT"
 
 

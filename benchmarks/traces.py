@@ -91,7 +91,7 @@ def is_small(test, size):
 def turns_on_eip7610(file):
     [fixture] = ethfixtures.load(file)
     with_it, without = TraceCollector(), TraceCollector()
-    ethfixtures.verify(fixture, tracer=with_it)
+    ethfixtures.verify(fixture, tracer=with_it, eip7610=True)
     ethfixtures.verify(fixture, tracer=without, eip7610=False)
     return with_it.events != without.events
 

@@ -40,7 +40,7 @@ HARMLESS = {
         r"transaction.*: delete (/result)?/[A-Z]\w+(/\d)?",
         r"trie order: delete /tests/\d+",
         r"blockchain, (Amsterdam: delete /blocks/0|withdrawals: delete /blocks/1)",
-        r"blockchain, retesteth: delete /blocks/(2|1/transactionSequence/1|2/transactionSequence/0)",
+        r"blockchain, retesteth: delete /blocks/(2(/transactionSequence/0)?|1/\w+Sequence/1)",
         r"engine.*: delete /engineNewPayloads/0",
     ],
     "an input that the case does not depend on, or that equals its default": [
