@@ -15,7 +15,8 @@ from ethfixtures.strategies.cast import scope_of
 from ethfixtures.verifiers.filling.api import refill
 from ethfixtures.wire.hashing import keccak
 from tests.runs import WRONG_HASH, calling, run_command, state_test, write
-from tests.samples import claims, entry_of, loaded, result_of
+from tests.samples import claims, entry_of, loaded, result_of, results
+from tests.suite.test_plugin import pytest_run
 
 
 def draft():
@@ -55,6 +56,12 @@ def test_a_wrong_claim_is_told_under_the_rule_that_the_rest_follow(collides):
     test, chain = following(collides), following(collides, "blockchain")
     entry_of(test)["logs"] = chain["lastblockhash"] = WRONG_HASH
     assert (claims(test), claims(chain)) == (["logs"], ["lastblockhash"])
+
+
+@pytest.mark.parametrize("kind", ["state", "blockchain"])
+def test_the_wipe_holds_under_every_storage_variant(kind):
+    found = results(following(False, kind), schemes=ethfixtures.Scheme)
+    assert [(each.status, each.eip7610) for each in found] == [("pass", False)] * 4
 
 
 def test_claims_cannot_mix_the_rules():
@@ -110,3 +117,16 @@ def test_the_commands_say_which_and_pin_it(here):
 def test_generated_tests_keep_clear_of_it(accounts):
     unborn = scope_of("Cancun", ()).unborn
     assert not any(accounts[address].storage for address in unborn if address in accounts)
+
+
+@pytest.mark.parametrize(
+    ("flags", "summary"),
+    [
+        ((), "1 passed"),
+        (("--ethfixtures-no-eip7610",), "1 passed"),
+        (("--ethfixtures-eip7610",), "1 failed"),
+    ],
+)
+def test_the_pytest_plugin_pins_it(here, flags, summary):
+    write("wipes.json", {"wipes": following(False)})
+    assert summary in pytest_run("--ethfixtures", *flags, "wipes.json").stdout
