@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ethfixtures import Rejection, fork_named
+from ethfixtures.drafts import Code, op, push
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.strategies import (
     blockchain_tests,
@@ -14,9 +15,8 @@ from ethfixtures.strategies import (
     transactions,
     words,
 )
-from ethfixtures.strategies.assembly import assemble, join, push
 from ethfixtures.strategies.cast import SENDER
-from ethfixtures.strategies.idioms import CONTEXT, HALF_THE_GAS, op, visit
+from ethfixtures.strategies.idioms import CONTEXT, HALF_THE_GAS, visit
 from ethfixtures.verifiers.filling.api import fill
 from ethfixtures.wire.transaction import encode_transaction
 from properties.support import ETHEREUM, assert_passes, on_any, times
@@ -67,28 +67,28 @@ def test_invalid_transactions(fork, data):
 @times(2)
 @given(st.data(), st.lists(words(), min_size=3, max_size=3))
 def test_all_arithmetic_on_the_same_operands(data, operands):
-    pushes = join(*map(push, operands))
+    pushes = Code(*map(push, operands))
     arithmetic = [each for each in fork_named("Prague").opcodes if 0 < each.byte < 0x20]
-    code = join(*((*pushes, bytes([each.byte]), *push(each.byte), b"\x55") for each in arithmetic))
+    code = Code(*(op.SSTORE(each.byte, pushes + bytes([each.byte])) for each in arithmetic))
     test = data.draw(state_tests("Prague", avoid=AVOID, engine=None))
-    assert_passes(running(test, assemble(code)), engine=PY_EVM)
+    assert_passes(running(test, bytes(code)), engine=PY_EVM)
 
 
 @given(st.sampled_from(FORKS), st.data())
 def test_every_kind_of_call_to_one_program(fork, data):
     test = data.draw(state_tests(fork, avoid=AVOID, engine=None))
     entry = test.pre[next(iter(test.pre))]
-    callee = evolve(entry, code=assemble(op("MSTORE", 0, CONTEXT) + op("RETURN", 0, 32)))
+    callee = evolve(entry, code=bytes(op.MSTORE(0, CONTEXT) + op.RETURN(0, 32)))
     pre = {**test.pre, (0xE1).to_bytes(20): callee, (0xE2).to_bytes(20): entry}
-    gas = data.draw(st.sampled_from([HALF_THE_GAS, op("GAS")]))
+    gas = data.draw(st.sampled_from([HALF_THE_GAS, op.GAS]))
     calls = [
         visit(each, gas, push(address), push(1))
         for address in (0xE1, 0xE2)
         for each in fork_named(fork).opcodes
         if each.pops in (6, 7) and each.pushes == 1
     ]
-    code = join(*(op("LOG1", 0, 32, call) for call in calls))
-    assert_passes(running(evolve(test, pre=pre), assemble(code)), engine=PY_EVM)
+    code = Code(*(op.LOG1(0, 32, call) for call in calls))
+    assert_passes(running(evolve(test, pre=pre), bytes(code)), engine=PY_EVM)
 
 
 @times(0.5)

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, Phase, Verbosity, find, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Flaky, NoSuchExample
 
+from ethfixtures.drafts.disassembly import disassemble
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
@@ -22,7 +23,6 @@ from ethfixtures.models.primitives import Json
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.strategies.assembly import disassemble
 from ethfixtures.strategies.cases import state_rules, state_tests, transaction_tests
 from ethfixtures.strategies.cast import scope_of
 from ethfixtures.strategies.chains import blockchain_tests

@@ -13,19 +13,11 @@ from typing import Final, TypeAlias
 
 from hypothesis import strategies as st
 
+from ethfixtures.drafts.assembly import Code, op, push
 from ethfixtures.evm.managers import ACCOUNT_MANAGER, COIN_MANAGER
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.models.primitives import HexBytes
-from ethfixtures.strategies.assembly import (
-    Code,
-    assemble,
-    join,
-    push,
-    repeated,
-    skipping,
-    unless,
-)
 from ethfixtures.strategies.cast import Scope, family, scope_of
 from ethfixtures.strategies.idioms import (
     CONTEXT,
@@ -36,9 +28,12 @@ from ethfixtures.strategies.idioms import (
     deep_shuffle,
     dropping,
     native_call,
-    op,
+    repeated,
     returning,
     rewrites,
+    skipping,
+    stored,
+    unless,
     visit,
 )
 from ethfixtures.strategies.inputs import manager_inputs, precompile_inputs
@@ -70,7 +65,6 @@ _CREATIONS: Final = ("CREATE", "CREATE2")
 _DEEP: Final = ("DUPN", "SWAPN", "EXCHANGE")
 _ENDINGS: Final = ("STOP", "RETURN", "REVERT", "SELFDESTRUCT")
 _STRUCTURAL: Final = ("JUMP", "JUMPI", "JUMPDEST", "POP", *_CALLS, *_CREATIONS, *_ENDINGS)
-_INVALID: Final = b"\xfe"
 
 
 @st.composite
@@ -88,17 +82,21 @@ def _constants(*numbers: int) -> Codes:
     return st.sampled_from([push(number) for number in numbers])
 
 
+def _cut(number: int, size: int) -> Code:
+    return push(number % 256**size, size)
+
+
 def _any_of(choices: Iterable[Codes]) -> Codes:
     listed = [(1, choice) for choice in choices]
     return weighted(*listed) if listed else st.just(push(0))
 
 
 def _row(*parts: Codes) -> Codes:
-    return st.tuples(*parts).map(lambda drawn: join(*drawn))
+    return st.tuples(*parts).map(lambda drawn: Code(*drawn))
 
 
 def _sequences(statements: Codes, least: int, most: int) -> Codes:
-    return st.lists(statements, min_size=least, max_size=most).map(lambda drawn: join(*drawn))
+    return st.lists(statements, min_size=least, max_size=most).map(lambda drawn: Code(*drawn))
 
 
 def _deep_shuffles(opcodes: list[Opcode]) -> Codes:
@@ -121,10 +119,10 @@ class Grammar:
         self._endings = self._all_endings()
 
         simple = weighted(*self._simple_statements())
-        deployed = _row(_sequences(simple, 0, 2), self._endings).map(assemble)
+        deployed = _row(_sequences(simple, 0, 2), self._endings).map(bytes)
         self.initcodes = _row(
             _sequences(simple, 0, 3), weighted((3, deployed.map(returning)), (1, self._endings))
-        ).map(assemble)
+        ).map(bytes)
         body = _sequences(simple, 1, 3)
         statements = weighted(
             (14, simple),
@@ -133,20 +131,20 @@ class Grammar:
             (1, st.builds(unless, self._words, _row(body, self._endings))),
             (1, st.builds(repeated, st.integers(1, 3), body)),
             # A byte that looks like JUMPDEST, inside a push that is jumped over.
-            (1, st.integers(1, 32).map(lambda size: skipping(push(0x5B5B, size)))),
+            (1, st.integers(1, 32).map(lambda size: skipping(_cut(0x5B5B, size)))),
         )
-        self.programs = _row(_sequences(statements, 1, 12), self._endings).map(assemble)
+        self.programs = _row(_sequences(statements, 1, 12), self._endings).map(bytes)
         failures = self._uses(self._named("REVERT"), self._words)
-        failure = _any_of([*failures, st.just((_INVALID,))])
+        failure = _any_of([*failures, st.just(op.INVALID)])
         self.callees = _row(
-            st.sampled_from([(), op("SSTORE", CONTEXT, 1)]),
+            st.sampled_from([Code(), op.SSTORE(CONTEXT, 1)]),
             _sequences(weighted((12, simple), (1, self._creations()), (1, statements)), 0, 8),
             weighted((2, self._endings), (1, failure)),
-        ).map(assemble)
+        ).map(bytes)
 
     def _typed_operands(self) -> dict[str, Codes]:
         addresses = [int.from_bytes(address) for address in self._scope.addresses]
-        returned = [(b"\x3d",)] * 6 if "RETURNDATASIZE" in self._opcodes else []
+        returned = [op.RETURNDATASIZE] * 6 if "RETURNDATASIZE" in self._opcodes else []
         anything = words().map(push)
         return {
             "address": _constants(*addresses, addresses[0] + 2**160),
@@ -157,8 +155,7 @@ class Grammar:
             "index": weighted((5, _constants(0, 1, 2, 15, 30, 31, 32, 255, 256)), (1, anything)),
             "value": _constants(0, 0, 0, 1, 1, 1000, 2**200),
             "gas": st.sampled_from(
-                [HALF_THE_GAS] * 7
-                + [push(0), push(2300), push(30_000), op("GAS"), push(2**256 - 1)]
+                [HALF_THE_GAS] * 7 + [push(0), push(2300), push(30_000), op.GAS, push(2**256 - 1)]
             ),
             "returned_offset": _constants(*[0] * 10, 1, 2**256 - 1),
             "returned_size": st.sampled_from([push(0), *returned, push(1)]),
@@ -182,7 +179,7 @@ class Grammar:
         for opcode in chosen:
             kinds = _OPERANDS.get(opcode.name, "word " * opcode.pops).split()
             operands = st.tuples(*(self._operands.get(kind, word) for kind in kinds))
-            yield operands.map(partial(applied, bytes([opcode.byte])))
+            yield operands.map(partial(applied, opcode))
 
     def _leaves(self) -> Codes:
         getters = self._plain(lambda each: (each.pops, each.pushes) == (0, 1)) + self._named(
@@ -190,8 +187,8 @@ class Grammar:
         )
         return weighted(
             (8, words().map(push)),
-            (1, st.builds(push, words(), st.integers(1, 32))),
-            (3, st.sampled_from([push(0), *((bytes([each.byte]),) for each in getters)])),
+            (1, st.builds(_cut, words(), st.integers(1, 32))),
+            (3, st.sampled_from([push(0), *(applied(each, ()) for each in getters)])),
         )
 
     def _expressions(self, operand: Codes) -> Codes:
@@ -199,7 +196,7 @@ class Grammar:
         return weighted((2, operand), (1, _any_of(self._uses(functions, operand))))
 
     def _recorded(self, values: Codes) -> Codes:
-        return st.builds(partial(op, "SSTORE"), self._operands["slot"], values)
+        return st.builds(op.SSTORE, self._operands["slot"], values)
 
     def _simple_statements(self) -> list[tuple[int, Codes]]:
         functions = self._plain(lambda each: each.pops > 0 and each.pushes == 1)
@@ -219,24 +216,24 @@ class Grammar:
             (1, self._shuffles()),
             (2 * bool(deep := self._named(*_DEEP)), _deep_shuffles(deep)),
             (1, self._recorded(st.just(census(self._scope.addresses)))),
-            (1, self._recorded(st.just(op("KECCAK256", 0, op("MSIZE"))))),
+            (1, self._recorded(st.just(op.KECCAK256(0, op.MSIZE)))),
         ]
 
     def _shuffles(self) -> Codes:
         """DUP and SWAP on distinct numbers, with the new top and bottom recorded."""
         movers = [each for name, each in self._opcodes.items() if name.startswith(("DUP", "SWAP"))]
         shuffles = [
-            join(
-                applied(bytes([each.byte]), map(push, range(1, each.pops + 1))),
-                dropping(each.pushes - 2, op("SSTORE", 0)),
-                op("SSTORE", 1),
+            Code(
+                applied(each, map(push, range(1, each.pops + 1))),
+                dropping(each.pushes - 2, stored(0)),
+                stored(1),
             )
             for each in movers
             if not each.immediate
         ]
         # Four to a statement, or each of the 32 would be rare.
-        runs = [join(*(shuffles * 2)[start : start + 4]) for start in range(len(shuffles))]
-        return st.sampled_from(runs or [()])
+        runs = [Code(*(shuffles * 2)[start : start + 4]) for start in range(len(shuffles))]
+        return st.sampled_from(runs or [Code()])
 
     def _native_calls(self) -> Codes:
         fork = self._scope.fork
@@ -251,7 +248,7 @@ class Grammar:
             )
         kinds = self._named("CALL", "CALL", *_CALLS)
         if not kinds or not targets:
-            return st.just(())
+            return st.just(Code())
         opcode, slot = st.sampled_from(kinds), self._operands["slot"]
         return _any_of(
             st.builds(native_call, st.just(address), inputs, opcode, slot)
@@ -263,7 +260,7 @@ class Grammar:
         callees = _constants(*map(int.from_bytes, self._scope.contracts[1:]))
         kinds = self._named(*_CALLS)
         if not kinds:
-            return st.just(())
+            return st.just(Code())
         gas, value = self._operands["gas"], _constants(0, 1)
         calls = st.builds(visit, st.sampled_from(kinds), gas, callees, value)
         return st.builds(mul, self._recorded(calls), st.integers(1, 2))
@@ -271,7 +268,7 @@ class Grammar:
     def _creations(self) -> Codes:
         kinds = self._named(*_CREATIONS)
         if not kinds:
-            return st.just(())
+            return st.just(Code())
         value, slot = self._operands["value"], self._operands["slot"]
         calls = st.integers(0, 2 if "CALL" in self._opcodes else 0)
         return st.builds(creation, st.sampled_from(kinds), self.initcodes, value, slot, calls)
@@ -279,8 +276,8 @@ class Grammar:
     def _all_endings(self) -> Codes:
         avoided = {each.byte for each in self._scope.fork.opcodes if each.name in self._scope.avoid}
         junk = st.binary(min_size=1, max_size=6).map(
-            lambda raw: (raw.translate(None, bytes(avoided)),)
+            lambda raw: Code(raw.translate(None, bytes(avoided)))
         )
-        jump = _constants(0, 1, 2**16, 2**64).map(partial(op, "JUMP"))
+        jump = _constants(0, 1, 2**16, 2**64).map(op.JUMP)
         orderly = self._uses(self._named(*_ENDINGS), self._words)
-        return weighted((12, st.just(())), *((2, each) for each in orderly), (1, junk | jump))
+        return weighted((12, st.just(Code())), *((2, each) for each in orderly), (1, junk | jump))

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 
 from attrs import evolve
 
+from ethfixtures.drafts.disassembly import instructions
 from ethfixtures.models.account import Account
 from ethfixtures.models.state import StateTest
-from ethfixtures.strategies.assembly import instructions
 
 _MOST_TRIES = 2000
 

@@ -11,8 +11,9 @@ import ethfixtures
 from ethfixtures import Rejection, strategies
 from ethfixtures.chain.header import misplaced_fields
 from ethfixtures.cli.main import main
+from ethfixtures.drafts import Code, disassemble, push
 from ethfixtures.evm.trace_lines import TraceCollector
-from ethfixtures.strategies.assembly import assemble, disassemble, push, repeated, skipping, unless
+from ethfixtures.strategies.idioms import repeated, skipping, unless
 from tests.samples import FIXTURES
 from tests.strategies.support import Crashing, Faithful, Unwilling
 
@@ -95,7 +96,7 @@ def test_without_hypothesis_only_generating_is_refused(arguments, code, told):
 
 
 def test_jump_targets_hold_wherever_a_piece_lands():
-    code = assemble((b"\x00", *repeated(2, unless(push(1), skipping(())))))
+    code = b"\x00" + repeated(2, unless(push(1), skipping(Code())))
     assert disassemble(code) == (
         "STOP PUSH1 0x02 JUMPDEST PUSH1 0x01 PUSH2 0x000f JUMPI PUSH2 0x000e JUMP JUMPDEST JUMPDEST"
         " PUSH1 0x01 SWAP1 SUB DUP1 PUSH2 0x0003 JUMPI POP"
