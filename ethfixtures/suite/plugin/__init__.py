@@ -11,7 +11,8 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
     group.addoption(
         "--ethfixtures",
         action="store_true",
-        help="collect the JSON files and archives under the paths given as Ethereum test fixtures",
+        help="collect the JSON files and archives under the paths given as Ethereum test fixtures,"
+        " and the drafts of test modules",
     )
     parser.addini("ethfixtures", "paths under which fixtures are always collected", "args")
     for name, text in (
@@ -25,6 +26,7 @@ def pytest_addoption(parser: "pytest.Parser") -> None:
     for name, text in (
         ("fork", "only these forks, or ranges such as Cancun..Osaka"),
         ("exclude_fork", "leave out these forks or ranges, and the transitions to and from them"),
+        ("format", "the formats to run drafts in, such as state,engine; by default each its own"),
     ):
         flag = f"--ethfixtures-{name.replace('_', '-')}"
         group.addoption(flag, action="append", metavar="NAME", help=text)
@@ -45,6 +47,9 @@ def pytest_configure(config: "pytest.Config") -> None:
     if config.getoption("ethfixtures") or config.getini("ethfixtures"):
         if not hasattr(pytest, "version_tuple"):  # New in 7.0.
             raise pytest.UsageError("ethfixtures needs pytest 7 or later")
+        from ethfixtures.suite.plugin.drafts import DraftCollection
         from ethfixtures.suite.plugin.items import Collection
 
-        config.pluginmanager.register(Collection(config), "ethfixtures-collection")
+        collection = Collection(config)
+        config.pluginmanager.register(collection, "ethfixtures-collection")
+        config.pluginmanager.register(DraftCollection(collection, config), "ethfixtures-drafts")

@@ -196,7 +196,7 @@ class FixtureFile(pytest.File):
         # The id that pytest 9.2 makes of a name with brackets is not the one that --lf reads back.
         item = FixtureCase.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}")
         item.collection, item.step = self.collection, (packed, fixture.name, case, scheme)
-        item.add_marker(_marker(fixture.format, case.fork, str(scheme or "")))
+        item.add_marker(marker(fixture.format, case.fork, str(scheme or "")))
         if loaded.rulings.is_slow(fixture, case):
             item.add_marker("slow")
         if (reason := loaded.skip_reason(case)) is None:
@@ -208,11 +208,24 @@ class FixtureFile(pytest.File):
 
 
 @cache
-def _marker(format_name: str, fork: str, scheme: str) -> pytest.MarkDecorator:
+def marker(format_name: str, fork: str, scheme: str) -> pytest.MarkDecorator:
     return pytest.mark.ethfixtures(format=format_name, fork=fork, scheme=scheme)
 
 
-class FixtureCase(pytest.Item):
+class PlainItem(pytest.Item):
+    def repr_failure(
+        self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None
+    ) -> "str | TerminalRepr":
+        """A verdict needs no traceback, which would cost a hundred times the case."""
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return excinfo.value.msg or ""
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class FixtureCase(PlainItem):
     collection: Collection
     step: tuple[bytes, str, Case, Scheme | None]
 
@@ -223,9 +236,9 @@ class FixtureCase(pytest.Item):
             self.collection.job.timeout,
         )
         try:
-            with _alarm(timeout):
+            with alarm(timeout):
                 result = loaded.result(case, scheme)
-        except _Overdue:
+        except Overdue:
             result = loaded.unfinished(case, scheme, *timed_out(timeout))
         self.collection.note(result)
         self.record(result)
@@ -249,24 +262,13 @@ class FixtureCase(pytest.Item):
             facts["unchecked"] = ", ".join(result.unchecked)
         self.user_properties += [(key, printable(str(value))) for key, value in facts.items()]
 
-    def repr_failure(
-        self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None
-    ) -> "str | TerminalRepr":
-        """A verdict needs no traceback, which would cost a hundred times the case."""
-        if isinstance(excinfo.value, pytest.fail.Exception):
-            return excinfo.value.msg or ""
-        return super().repr_failure(excinfo, style)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
-
-
-class _Overdue(BaseException):
+class Overdue(BaseException):
     """Not an Exception, which would be reported as the engine's crash."""
 
 
 @contextmanager
-def _alarm(seconds: float) -> Iterator[None]:
+def alarm(seconds: float) -> Iterator[None]:
     """A timer that is already running, such as pytest-timeout's, is left in charge."""
     is_main = threading.current_thread() is threading.main_thread()
     if not is_main or signal.getitimer(signal.ITIMER_REAL)[0]:
@@ -274,7 +276,7 @@ def _alarm(seconds: float) -> Iterator[None]:
         return
 
     def ring(*_: object) -> None:
-        raise _Overdue
+        raise Overdue
 
     previous = signal.signal(signal.SIGALRM, ring)
     signal.setitimer(signal.ITIMER_REAL, seconds)

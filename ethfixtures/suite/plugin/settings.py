@@ -55,6 +55,13 @@ def listed_roots(config: pytest.Config) -> list[Path]:
     return [_beside_settings(config, path) for path in config.getini("ethfixtures")]
 
 
+def draft_formats(config: pytest.Config) -> list[str]:
+    formats, known = _names(config, "format"), ("state", "blockchain", "engine", "transaction")
+    for name in set(formats).difference(known):
+        raise pytest.UsageError(f"ethfixtures: the formats are {', '.join(known)}, not {name!r}")
+    return formats
+
+
 def _setting(config: pytest.Config, name: str) -> object:
     return config.getoption(f"ethfixtures_{name}") or config.getini(f"ethfixtures_{name}")
 
