@@ -28,9 +28,9 @@ from ethfixtures.suite.inputs.source import plain_name
 from ethfixtures.suite.pieces import file_of
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
+from ethfixtures.verifiers.filling.api import options_for
 from ethfixtures.verifiers.filling.errors import FillError
 from ethfixtures.verifiers.filling.filled import Fate, Format
-from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import case_id
 
 _CHANGES_SHOWN = 10
@@ -95,9 +95,7 @@ def command(
     excluded = frozenset(listed(exclude_forks))
     with wrong_call(UnknownEngineError, UnknownForkError, ValueError):
         forks = forks_listed(listed(forks), excluded)
-        job = FillJob(
-            forks, excluded, format_name, Options(engine=engine, forks=own, eip7610=False)
-        )
+        job = FillJob(forks, excluded, format_name, options_for((), engine, own))
         two_tabled = [name for name in forks if schedule_named(name, own).fork_at(0, 0).after_merge]
     if source.is_dir() and output and source.resolve() in output.resolve().parents:
         raise click.UsageError("--output is inside SOURCE, so what is written would be read again")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar, Literal, get_args, overload
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ethfixtures.drafts.expectations import Expect, expectations
 from ethfixtures.drafts.values import Party, several
@@ -122,7 +122,7 @@ class Draft(Value):
         """With its own forks known."""
         if not any(isinstance(each, Fork) for each in self.forks):
             return given
-        return options_for(self.forks, given.engine, given.forks)
+        return evolve(given, forks=options_for(self.forks, given.engine, given.forks).forks)
 
     def filled(self, names: Sequence[str], format_name: Format, options: Options) -> list[Filled]:
         info: dict[str, Json] = {"description": self.description} if self.description else {}

@@ -103,13 +103,27 @@ def _model_reader(model: type, converter: Converter) -> Reader:
 
 def _model_writer(model: type, converter: Converter) -> Writer:
     keys = keys_of(model)
-    hooks = [(each, converter.get_unstructure_hook(each.type)) for each in keys.fields]
+    rows = [
+        (
+            each.name,
+            each.key,
+            each.is_quiet,
+            each.default,
+            converter.get_unstructure_hook(each.type),
+        )
+        for each in keys.fields
+    ]
 
     def write(value: object) -> object:
         members: dict[str, Any] = {}
-        for field, hook in hooks:
-            if not field.omits(held := getattr(value, field.name)):
-                members |= hook(held) if field.key[0] == "<" else {field.key: hook(held)}
+        for name, key, is_quiet, default, hook in rows:
+            held = getattr(value, name)
+            if is_quiet and held == default:
+                continue
+            if key[0] == "<":
+                members |= hook(held)
+            else:
+                members[key] = hook(held)
         return keys.joined(members)
 
     return write

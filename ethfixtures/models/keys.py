@@ -19,11 +19,12 @@ class Field(NamedTuple):
     """What cattrs finds it under: its usual key, its place in a row, or `<name>` for a `Rest`."""
     aliases: tuple[str, ...]
     rest: Rest | None
+    is_quiet: bool
+    """Whether it is left out when it has its default."""
 
     def omits(self, held: object) -> bool:
         """Whether this value goes without saying."""
-        is_quiet = QUIET in marks(self.type) or (held is None and EXPLICIT not in marks(self.type))
-        return is_quiet and held == self.default
+        return self.is_quiet and held == self.default
 
     def is_spread(self, owned: dict[str, Any]) -> bool:
         """Whether these members, which it owns, are its parts and not its whole value."""
@@ -53,7 +54,8 @@ class Keys:
         keys = key.names if key else (f"<{name}>" if rest else usual,)
         default: Any = attribute.default
         default = default.factory() if hasattr(default, "factory") else default
-        return Field(name, kind, default, keys[0], keys[1:], rest)
+        is_quiet = QUIET in marks(kind) or (default is None and EXPLICIT not in marks(kind))
+        return Field(name, kind, default, keys[0], keys[1:], rest, is_quiet)
 
     def members(self, value: object) -> dict[str, Any]:
         if self.is_row and not isinstance(value, dict):

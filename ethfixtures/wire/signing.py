@@ -7,7 +7,7 @@ eth-keys. Signing is rare, and imports eth-keys on first use because that takes 
 # Compiled by mypyc.
 
 from functools import lru_cache
-from typing import Final
+from typing import Any, Final
 
 from coincurve import PrivateKey, PublicKey
 
@@ -84,10 +84,15 @@ def sign_as_fee_payer(tx: Transaction, secret_key: bytes) -> Transaction:
 
 def sign_digest(digest: bytes, secret_key: bytes) -> tuple[int, int, int]:
     """The y parity, `r` and low `s` of the deterministic signature (RFC 6979)."""
+    signature = _signing_key(secret_key).sign_msg_hash(digest)
+    return signature.v, signature.r, signature.s
+
+
+@lru_cache(maxsize=256)  # Making one costs more than signing with it.
+def _signing_key(secret_key: bytes) -> Any:
     from eth_keys.datatypes import PrivateKey as SigningKey
 
-    signature = SigningKey(_checked(secret_key)).sign_msg_hash(digest)
-    return signature.v, signature.r, signature.s
+    return SigningKey(_checked(secret_key))
 
 
 def _v_offset(tx: Transaction) -> int:

@@ -72,9 +72,9 @@ def test_what_a_json_draft_states_is_kept_and_checked_again(draft):
     ("draft", "message"),
     [
         ({"intent": [slot("0x03")]}, "expected 0x3, found 0x2"),
-        ({"intent": [{"suceeds": True}]}, "unknown key _info.intent[0].suceeds"),
+        ({"intent": [{"suceeds": True}]}, "suceeds"),
         ({"intent": [{"state": {TARGET: {"storge": {}}}}]}, "storge"),
-        ({"intent": [{"expectException": "TransactionException.NONCE_IS_MAXX"}]}, "NONCE_IS_MAX?"),
+        ({"intent": [{"expectException": "TransactionException.NONCE_IS_MAXX"}]}, "nearest known"),
         ({"intent": [{"indexes": {"gas": 1}}]}, "gas index 1, of 1"),
         ({"intent": [{"block": 0}]}, "only a chain"),
         ({"intent": [{"forks": "Cancum"}]}, "did you mean Cancun"),

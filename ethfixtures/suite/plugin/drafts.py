@@ -68,7 +68,9 @@ class DraftCollection:
 
 
 def _on_built_in(options: Options) -> Options:
-    return evolve(options, engine=BUILT_IN)
+    from ethfixtures.verifiers.filling.api import options_for
+
+    return options_for((), BUILT_IN, options.forks)
 
 
 class DraftCase(PlainItem):

@@ -110,7 +110,7 @@ def refill_chain(
     builder = ChainBuilder(network, genesis, pre, config, intents, options)
     links: dict[bytes, Link] = {test.genesis.hash: builder.root}  # By each block's old hash.
     for index, stated in enumerate(test.blocks):
-        _resend(builder, stated, links, f"blocks[{index}]")
+        _resend(builder, stated, links, f"blocks[{index}]", network != test.network)
     fates = builder.fates()
     for index, call in enumerate(source.payloads if isinstance(source, EngineTest) else ()):
         is_mended = test.blocks[index].header is None and fates[index] != REJECTED_BLOCK
@@ -120,8 +120,13 @@ def refill_chain(
     return Filled(filled, {Variant(network): fates})
 
 
-def _resend(builder: ChainBuilder, stated: FixtureBlock, links: dict[bytes, Link], at: str) -> None:
-    """An invalid block keeps its bytes for as long as its parent keeps its hash."""
+def _resend(
+    builder: ChainBuilder, stated: FixtureBlock, links: dict[bytes, Link], at: str, is_moved: bool
+) -> None:
+    """An invalid block keeps its bytes for as long as its parent keeps its hash.
+
+    Under other rules the transaction that it blames may be valid, so then it is built anew.
+    """
     try:
         old = decode_block(stated.rlp)
     except DecodeError:
@@ -129,12 +134,13 @@ def _resend(builder: ChainBuilder, stated: FixtureBlock, links: dict[bytes, Link
         return
     parent = links.get(old.header.parent_hash)
     should_fail = stated.header is None
-    if parent is None or (should_fail and parent.hash == old.header.parent_hash):
+    blames_transaction = "TransactionException." in (stated.exception or "")
+    is_kept = should_fail and not (blames_transaction and is_moved)
+    if parent is None or (is_kept and parent.hash == old.header.parent_hash):
         link = builder.send(stated.rlp)
     else:
         uncles = tuple(_uncle(builder, each, links) for each in old.uncles)
         link = builder.send(_rebuilt(builder, old.replace(uncles=uncles), parent))
-        blames_transaction = (stated.exception or "").startswith("TransactionException.")
         if should_fail and link is not None and not blames_transaction:
             raise FillError(f"{at} is invalid in a way that rebuilding would mend")
     if parent is not None and not (link is None and should_fail):

@@ -53,8 +53,7 @@ def _unfilled_claims(test: StateTest) -> Iterator[Intent]:
 
 
 def _named(exception: str) -> str:
-    is_free_text = accepted_reasons(exception) is None and "Exception." not in exception
-    return ANY_REASON if is_free_text else exception
+    return ANY_REASON if accepted_reasons(exception) is None else exception
 
 
 def _keys_written(test: StateTest, fork: str, index: int) -> Mapping[bytes, set[str]]:

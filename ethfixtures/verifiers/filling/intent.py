@@ -12,7 +12,7 @@ from ethfixtures.models.account import Account
 from ethfixtures.models.converter import structure_strictly, unstructure
 from ethfixtures.models.layout import QUIET, FullWord, Key, Number, Slot, Word
 from ethfixtures.models.primitives import Address, Json
-from ethfixtures.models.rejections import Rejection, accepted_reasons
+from ethfixtures.models.rejections import Rejection, read_expected
 from ethfixtures.models.value import Value
 from ethfixtures.state.journal import State
 from ethfixtures.verifiers.claims.values import (
@@ -81,9 +81,13 @@ class Intent(Value):
     state: Annotated[Mapping[Address, AccountIntent], QUIET] = field(factory=dict)
 
     def __attrs_post_init__(self) -> None:
-        for name in (self.exception or ANY_REASON).split("|"):
-            if name != ANY_REASON and accepted_reasons(name) is None:
-                raise ValueError(f"{name!r} is no known exception{suggestion(name, Rejection)}")
+        if self.exception not in (None, ANY_REASON):
+            names = read_expected(self.exception)
+            if names.unknown or names.has_free_text:
+                free = (
+                    f"{self.exception!r:.80} is no exception's name; for any, write {ANY_REASON!r}"
+                )
+                raise ValueError(names.unknown or free)
         if self.exception and self.asks_for_call:
             raise ValueError("what is rejected has no success, gas used, output or logs")
 
