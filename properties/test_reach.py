@@ -1,4 +1,4 @@
-"""Generated programs run every opcode and precompile of Osaka, successfully."""
+"""Generated programs run every opcode and precompile of Amsterdam, successfully."""
 
 from collections import Counter
 
@@ -10,9 +10,9 @@ from ethfixtures.evm.tracing import Exit
 from ethfixtures.strategies import state_tests
 from properties.support import executed, times
 
-OSAKA = fork_named("Osaka")
-OPCODES = {each.byte: each.name for each in OSAKA.opcodes}
-PRECOMPILES = {each.address: each.name for each in OSAKA.precompiles}
+AMSTERDAM = fork_named("Amsterdam")
+OPCODES = {each.byte: each.name for each in AMSTERDAM.opcodes}
+PRECOMPILES = {each.address: each.name for each in AMSTERDAM.precompiles}
 CALLS = {"CALL", "CALLCODE", "DELEGATECALL", "STATICCALL"}
 
 
@@ -46,7 +46,7 @@ def test_every_opcode_and_precompile_succeeds():
     successes = Successes()
 
     @times(0.2)
-    @given(state_tests(OSAKA))
+    @given(state_tests(AMSTERDAM))
     def run(test):
         executed(test, tracer=successes)
 

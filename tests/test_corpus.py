@@ -43,6 +43,8 @@ def tally(path, *flags):
         ("spec-tests/fixtures/blockchain_tests", 20_712, 0),
         ("spec-tests/fixtures/transaction_tests", 19, 0),
         ("spec-tests/2026-layout", 146, 0),
+        ("spec-tests/2026-engine", 3513, 0),
+        ("amsterdam", 18_655, 0),
         ("evm-benchmarks", 27, 0),
     ],
 )
@@ -70,6 +72,7 @@ def test_the_legacy_state_tests_hold(corpus, tmp_path):
     ("folder", "cases"),
     [
         ("spec-tests/fixtures/state_tests", 31_336),
+        ("amsterdam", 18_655),
         ("testdata/GeneralStateTests", 20_897),
         ("testdata/BlockchainTests", 468),
         ("testdata/LegacyTests/Cancun/BlockchainTests", 1922),

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ethfixtures.evm.limits import MEMORY_LIMIT
+from tests.runs import calling
 from tests.samples import own, result_of
 
 CALL_WITH_ALL_GAS = "5f5f5f5f5f{}5af150"
@@ -22,3 +24,16 @@ def test_return_data_counts_for_as_long_as_a_frame_keeps_it(code, is_refused):
     test["pre"][fields["to"]]["code"] = "0x" + code
     test["pre"]["0x" + "aa".zfill(40)] = {"code": RETURN_512_MIB}
     assert ("MiB of memory and state" in result_of(test).reason) == is_refused
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["5a5a5d", "5a5f5d", "5a5a55", "5a5450", "5a3150", "5f5f5ff050", "5f5fa0"],
+    ids=["transient", "journal", "writes", "reads", "accounts", "creations", "logs"],
+)
+def test_what_the_state_holds_counts(body):
+    """Memory takes all but 8 MiB of the limit. It is never written, and so takes no room."""
+    reserve = f"63{MEMORY_LIMIT - 2**23:08x}5150"
+    test = calling(f"0x{reserve}5b{body}600756", gas=2**60)
+    result = result_of(test)
+    assert (result.status, "MiB of memory and state" in result.reason) == ("unsupported", True)
