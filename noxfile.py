@@ -13,6 +13,7 @@ nox.options.reuse_venv = "yes"
 ROOT = Path(__file__).parent
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
 EELS = "ethereum-execution==2.20.0"  # Its pins clash with ours, so it gets its own environment.
+GETH = "github.com/ethereum/go-ethereum/cmd/evm@v1.17.12"
 ALL_EXTRAS = ",".join(PROJECT["project"]["optional-dependencies"])
 
 # Keeps the uncompiled sources here from hiding the installed package.
@@ -98,6 +99,26 @@ def corpus(session: nox.Session) -> None:
         session.error("set ETHFIXTURES_CORPUS to the folder of published fixtures")
     install(session, "ethash", *group("test"))
     session.run("pytest", "-m", "whole_corpus", "--durations=0", *session.posargs, env=INSTALLED)
+
+
+@nox.session
+def clients(session: nox.Session) -> None:
+    """Compare with geth, which Go builds: quickly or, with `-- --long`, at full size."""
+    install(session, ALL_EXTRAS, *group("test"))
+    folder = Path(session.cache_dir, "geth").absolute()
+    session.run("go", "install", GETH, env={"GOBIN": str(folder)}, external=True)
+    geth, is_long = str(folder / "evm"), "--long" in session.posargs
+    session.run("pytest", "-m", "clients", env={**INSTALLED, "ETHFIXTURES_GETH": geth})
+    generated = ["python", "benchmarks/agreement.py", geth, "--avoid=bare_storage", "--variants=3"]
+    cases, chains = (200_000, 10_000) if is_long else (1500, 150)
+    session.run(*generated, "--fork=Amsterdam", f"--cases={cases}")
+    session.run(*generated, "--fork=Amsterdam", f"--cases={chains}", "--chains")
+    traced = ["fixtures/state", "--cases=1000" if is_long else "--cases=20"]
+    if is_long:
+        session.run(*generated, "--cases=50000")
+    if is_long and "ETHFIXTURES_CORPUS" in os.environ:
+        traced = [os.path.join(os.environ["ETHFIXTURES_CORPUS"], "amsterdam"), "--files=1500"]
+    session.run("python", "benchmarks/traces.py", geth, *traced, env=INSTALLED)
 
 
 @nox.session

@@ -74,7 +74,7 @@ def judged(client, command, tests):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "batch.json")
         path.write_text(ethfixtures.dumps(tests))
-        arrays, errors = ask([client, command], [path])
+        arrays, errors = ask([client, "--verbosity=1", command], [path])
     if not arrays:
         sys.exit(f"the client failed: {errors[:2000]}")
     [answers] = arrays

@@ -24,6 +24,7 @@ from ethfixtures.wire.receipt import Log
 from ethfixtures.wire.transaction import BLOB, Transaction
 
 _SYSTEM_CALL_GAS: Final = 30_000_000
+_ZERO_ADDRESS: Final = bytes(20)
 
 
 @final
@@ -127,9 +128,9 @@ def system_call(
 ) -> Outcome:
     """A call by the protocol (EIP-4788), which pays no fee and counts against no limit."""
     machine = Machine(state, block, rules_of(fork), SYSTEM_ADDRESS, 0, (), None)
-    machine.always_warm = set()  # Only a transaction warms the precompiles.
+    # No precompile starts warm. As in geth, the contract and the zero address do.
+    machine.always_warm = {address, _ZERO_ADDRESS}
     caller, target = state.account(SYSTEM_ADDRESS), state.account(address)
-    state.warm(target)
     state.note_read(target)
     gas = GasMeter(_SYSTEM_CALL_GAS, fork.state_gas.system_call_reservoir)
     frame = Frame(machine, None, CALL, caller, target, 0, gas)

@@ -29,10 +29,6 @@ BARE_STORAGE: Final = "bare_storage"
 """Storage in an account with no code and no nonce. No contract is ever created over it."""
 
 
-ZERO_ADDRESS: Final = "zero_address"
-"""In a system call it starts warm in geth, and cold in the specification."""
-
-
 @frozen(cache_hash=True)
 class Scope:
     """A fork, less the opcodes, precompiles and situations that are to be avoided."""
@@ -58,8 +54,7 @@ class Scope:
         digests = (each for each in self.fork.precompiles if each.name in ("ripemd160", "identity"))
         built_in = [to_address(each.address) for each in digests if each.name not in self.avoid]
         managers = (COIN_MANAGER, ACCOUNT_MANAGER) if self.fork.stablenet else ()
-        zero = () if ZERO_ADDRESS in self.avoid else (bytes(20),)
-        everyone = (BYSTANDER, COINBASE, AUTHORITY, *zero, *self.unborn, *built_in, *managers)
+        everyone = (BYSTANDER, COINBASE, AUTHORITY, bytes(20), *self.unborn, *built_in, *managers)
         return tuple(map(Address, everyone))
 
     @property
@@ -77,7 +72,7 @@ def _checked(fork: Fork, avoid: frozenset[str]) -> Scope:
     forks = (fork, *FORKS.values())
     known = {each.name for any_fork in forks for each in any_fork.opcodes}
     known |= {family(each.name) for any_fork in forks for each in any_fork.precompiles}
-    if unknown := sorted(avoid - known - {BARE_STORAGE, ZERO_ADDRESS, *Rejection.__members__}):
+    if unknown := sorted(avoid - known - {BARE_STORAGE, *Rejection.__members__}):
         raise ValueError(
             f"cannot avoid {unknown[0]!r}: name an opcode such as CREATE2,"
             f" a precompile such as modexp, a rule such as SENDER_NOT_EOA, or {BARE_STORAGE}"

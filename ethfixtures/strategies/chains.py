@@ -13,7 +13,7 @@ from ethfixtures.models.account import Account
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.primitives import Address
 from ethfixtures.strategies.cases import NAME
-from ethfixtures.strategies.cast import COINBASE, ZERO_ADDRESS, Scope, scope_of
+from ethfixtures.strategies.cast import COINBASE, Scope, scope_of
 from ethfixtures.strategies.grammar import grammar_of
 from ethfixtures.strategies.signed import transactions
 from ethfixtures.strategies.values import few, words
@@ -48,13 +48,10 @@ def blockchain_tests(
     """
     scope = scope_of(fork, avoid)
     is_listed = scope.fork.has_block_access_list
-    has_system_program = is_listed and draw(st.booleans())
-    if has_system_program:
-        scope = scope_of(scope.fork, scope.avoid | {ZERO_ADDRESS})
     pre = draw(allocations(scope.fork, avoid=scope.avoid))
     if is_listed:  # A list cannot show that an empty account is deleted, and EIP-7523 has none.
         pre = {key: each for key, each in pre.items() if each.nonce or each.balance or each.code}
-    if has_system_program:
+    if is_listed and draw(st.booleans()):  # The list also shows what a system call does.
         pre = {**pre, Address(BEACON_ROOTS): Account(nonce=1, code=draw(grammar_of(scope).callees))}
     # Each of a block's three transactions may use up all the execution gas that it can have.
     gas_limit = max(BLOCK_GAS_LIMIT, 4 * (scope.fork.max_execution_gas or 0))

@@ -192,6 +192,7 @@ def test_a_dump_has_geths_shape():
     assert result["state"] == GETH_DUMP
 
 
+@pytest.mark.clients
 @pytest.mark.skipif("ETHFIXTURES_GETH" not in os.environ, reason="set ETHFIXTURES_GETH")
 @pytest.mark.parametrize(("kind", "test"), [("statetest", state_test()), ("blocktest", chain())])
 def test_the_whole_output_is_geths(kind, test):

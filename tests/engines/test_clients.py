@@ -13,8 +13,10 @@ from tests.engines.support import our_evm, real_client
 from tests.runs import WRONG_HASH, calling, invoke, run_command, state_test, write
 from tests.samples import FIXTURES, loaded, own, result_of, wrong_claims
 
+REAL = [pytest.param(f"ETHFIXTURES_{x}", marks=pytest.mark.clients) for x in ("GETH", "STABLENET")]
 
-@pytest.fixture(scope="module", params=["ours", "ETHFIXTURES_GETH", "ETHFIXTURES_STABLENET"])
+
+@pytest.fixture(scope="module", params=["ours", *REAL])
 def client(request, tmp_path_factory):
     is_ours = request.param == "ours"
     path = (

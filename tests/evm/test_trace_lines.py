@@ -53,6 +53,7 @@ def test_memory_and_return_data_show_only_when_asked_for_and_the_stack_can_go():
     assert json.loads(trace_line(last, TraceFormat(stack=False)))["stack"] is None
 
 
+@pytest.mark.clients
 @pytest.mark.skipif("ETHFIXTURES_GETH" not in os.environ, reason="set ETHFIXTURES_GETH")
 def test_the_stored_lines_are_what_geth_prints(tmp_path):
     files = [write(tmp_path / f"{name}.json", {name: program(name)}) for name in CASES]

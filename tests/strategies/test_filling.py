@@ -163,15 +163,16 @@ def test_a_folder_keeps_its_layout_and_a_bad_file_costs_no_other(tmp_path, packe
     assert list(output.rglob("*.json")) == [output / "deep/good.json"]
 
 
+@pytest.mark.clients
 @pytest.mark.parametrize(
     ("variable", "runner", "source", "options"),
     [
-        ("GETH", "statetest", "state/berlin.json", ["--fork", "Frontier,London,Osaka"]),
+        ("GETH", "statetest", "state/berlin.json", ["--fork", "Frontier,London,Amsterdam"]),
         (
             "GETH",
             "blocktest",
             "state/add.json",
-            ["--format", "blockchain", "--fork", "EIP150,Osaka"],
+            ["--format", "blockchain", "--fork", "EIP150,Osaka,Amsterdam"],
         ),
         ("GETH", "blocktest", "blockchain/forks.json", ["--fork", "London,Prague"]),
         ("STABLENET", "statetest", "state/cancun.json", ["--fork", "Anzeon"]),
