@@ -131,7 +131,7 @@ def _notes(run: Run, tally: Tally, selection: Selection) -> Iterator[str]:
     if any(counts := (tally.eip7610[True], tally.eip7610[False])):
         yield (
             f"of the results that reach a creation over bare storage, {counts[0]:,} follow EIP-7610"
-            f" and {counts[1]:,} wipe the storage; -v names them"
+            f" and {counts[1]:,} do not; -v names them"
         )
     if run.complete and not tally.statuses and selection.run:
         yield "--run is tried on PATH::NAME/FORK/INDEX, as `ethfixtures list` prints it"

@@ -134,7 +134,7 @@ def _enter_creation(frame: Frame) -> None:
         frame.halt("contract address collision")
         return
     frame.checkpoint = state.checkpoint()
-    state.create_contract(account)
+    state.create_contract(account, fork.creation_keeps_storage)
     if fork.clears_empty_accounts:
         state.set_nonce(account, 1)
     _transfer(frame)

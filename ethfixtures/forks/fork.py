@@ -91,6 +91,7 @@ class Features:
     clears_empty_accounts: bool = False  # EIP-161
     rejects_ef_code: bool = False  # EIP-3541
     storage_blocks_creation: bool = True  # EIP-7610. It is the rule that is tried first.
+    creation_keeps_storage: bool = False  # Where it does not collide: as in geth, or else wiped.
     warms_at_start: bool = False  # EIP-2929: sender, recipient, precompiles, new contracts.
     warms_coinbase: bool = False  # EIP-3651
     follows_delegations: bool = False  # EIP-7702

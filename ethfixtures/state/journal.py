@@ -160,10 +160,11 @@ class State:
         account.has_new_code = True
         self._weight += len(code)
 
-    def create_contract(self, account: LiveAccount) -> None:
+    def create_contract(self, account: LiveAccount, keeps_storage: bool = False) -> None:
         self._modify(account)
         self._undos.append(ContractUndo(account))
-        account.keep_only_balance()
+        if not keeps_storage:
+            account.keep_only_balance()
         account.created = True
 
     def destruct(self, account: LiveAccount) -> None:

@@ -1,6 +1,7 @@
 """Creating a contract over bare storage, where a fixture may follow either of two rules.
 
-EIP-7610 made it a collision and was then withdrawn, so the storage is wiped again.
+EIP-7610 made it a collision and was then withdrawn, so the storage is wiped again. A block access
+list cannot show a wipe, and geth keeps the storage, so with those lists that is a third rule.
 """
 
 from attrs import evolve
@@ -11,10 +12,14 @@ from ethfixtures.verifiers.formats import FORMATS, Check
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, ChainRun, Verdict
 
-WORDING: dict[bool | None, str] = {
-    True: "with EIP-7610: a creation over bare storage collides",
-    False: "without EIP-7610: a creation over bare storage wipes it",
-}
+
+def wording(verdict: Verdict) -> str:
+    if verdict.eip7610 is None:
+        return ""
+    if verdict.eip7610:
+        return "with EIP-7610: a creation over bare storage collides"
+    fate = "keeps it, as in geth" if verdict.kept_storage else "wipes it"
+    return f"without EIP-7610: a creation over bare storage {fate}"
 
 
 def checker(fixture: BaseFixture, options: Options) -> Check:
@@ -35,6 +40,11 @@ def checker(fixture: BaseFixture, options: Options) -> Check:
         if first.eip7610 is None or not first.mismatches:
             return first
         other = checker_under(fixture, evolve(options, eip7610=not first.eip7610))(case, scheme)
+        if not other.mismatches:
+            return other
+        keeping = evolve(options, eip7610=False, keeps_storage=True)
+        if not (kept := checker_under(fixture, keeping)(case, scheme)).mismatches:
+            return evolve(kept, kept_storage=True)
         return min(first, other, key=_distance)
 
     return either
@@ -45,7 +55,7 @@ def settled(fixture: BaseFixture, case: Case, options: Options) -> Options:
     if options.eip7610 is not None or not _has_bare_storage(fixture):
         return options
     verdict = checker(fixture, evolve(options, tracer=None))(case, DEFAULT_SCHEME)
-    return evolve(options, eip7610=verdict.eip7610)
+    return evolve(options, eip7610=verdict.eip7610, keeps_storage=verdict.kept_storage)
 
 
 def _has_bare_storage(fixture: BaseFixture) -> bool:

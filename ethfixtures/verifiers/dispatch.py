@@ -43,7 +43,7 @@ def result_of(fixture: BaseFixture, case: Case, scheme: Scheme | None, verdict: 
     remarks: tuple[str, ...] = ()
     reason = verdict.reason or (_summary(verdict) if mismatches else "")
     if verdict.cause or verdict.eip7610 is not None:
-        remarks = tuple(filter(None, (verdict.cause, bare_storage.WORDING.get(verdict.eip7610))))
+        remarks = tuple(filter(None, (verdict.cause, bare_storage.wording(verdict))))
         reason = "; ".join(filter(None, (reason, *remarks)))
     return Result(
         path=fixture.path,

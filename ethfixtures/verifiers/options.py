@@ -21,6 +21,7 @@ class Options:
     any_reason: bool = False  # An expected exception asks only for a rejection.
     # Whether a creation over bare storage collides. With None, a case may follow either rule.
     eip7610: bool | None = None
+    keeps_storage: bool = False  # Without EIP-7610, under a fork with block access lists.
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
 
@@ -33,6 +34,8 @@ class Options:
 
     def pinned(self, fork: Fork) -> Fork:
         """The fork under `eip7610`. StableNet always wipes, as does a user's fork that says so."""
+        if self.keeps_storage and fork.has_block_access_list:
+            return variant(fork, storage_blocks_creation=False, creation_keeps_storage=True)
         if self.eip7610 in (None, fork.storage_blocks_creation) or fork.stablenet is not None:
             return fork
         name = fork.name.partition("+")[0]

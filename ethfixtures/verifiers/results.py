@@ -128,6 +128,7 @@ class Verdict:
     cause: str = ""  # What would account for the mismatches.
     unchecked: tuple[str, ...] = ()  # Claims that could not be compared.
     eip7610: bool | None = None  # As in `Result`.
+    kept_storage: bool = False
     run: StateRun | ChainRun | None = None  # A result drops it, so it never leaves its process.
 
 

@@ -9,7 +9,7 @@ import ethfixtures
 from ethfixtures import fork_named
 from ethfixtures.forks.describing import differences
 from ethfixtures.verifiers.filling.blockchain import _FACTORY, _FACTORY_ADDRESS
-from ethfixtures.wire.addresses import create2_address
+from ethfixtures.wire.addresses import create2_address, create_address
 from tests.runs import calling, invoke, write
 from tests.samples import ABSENT, FIXTURES, changed, loaded, nudged, own, result_of, statuses
 from tests.wbft.test_importing import BLOCK_FORKS, save
@@ -157,3 +157,16 @@ def test_a_stray_gas_price_beside_the_fee_cap_of_type_4_is_no_claim():
     assert result_of(test).status == "pass"
     transactions[2]["gasPrice"] = "0x63"
     assert result_of(test).status == "fail"
+
+
+@pytest.mark.parametrize(("name", "status"), [("Amsterdam", "pass"), ("Osaka", "fail")])
+def test_a_creation_may_keep_bare_storage_only_where_there_are_lists(name, status):
+    draft = loaded(calling("0x5f5f5ff0"))
+    unborn = create_address(draft.transaction.to, 1)
+    draft = evolve(draft, pre={**draft.pre, unborn: ethfixtures.Account(storage={1: 2})})
+    test = ethfixtures.fill(draft, fork_named(name).derive(name, creation_keeps_storage=True))
+    assert test.post[name][0].state[unborn] == ethfixtures.Account(nonce=1, storage={1: 2})
+    [result] = ethfixtures.verify(test)
+    assert (result.status, "keeps it, as in geth" in result.reason) == (status, status == "pass")
+    assert [each.status for each in ethfixtures.verify(test, eip7610=False)] == ["fail"]
+    assert ethfixtures.execute_state(test, test.subtests()[0]).world.root == result.state_root
