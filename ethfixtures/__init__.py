@@ -11,6 +11,7 @@ _HOMES = {
     "engines.case": ["StateCase"],
     "engines.errors": ["UnsupportedCaseError"],
     "engines.protocol": ["Engine", "Execution", "Judgement", "world_of"],
+    "evm.context": ["Context"],
     "evm.trace_lines": ["TraceCollector"],
     "forks.fork": ["Fork"],
     "forks.names": ["fork_named"],
@@ -32,6 +33,7 @@ _HOMES = {
     "state.scheme": ["Scheme"],
     "suite.bench.benchmarking": ["bench"],
     "suite.diffing": ["CannotCompareError", "diff"],
+    "suite.fork_diffing": ["ForkDifference", "diff_forks"],
     "suite.inputs.loading": ["load"],
     "suite.matching.matcher": ["Matcher"],
     "suite.matching.matcher_file": ["load_matcher"],
@@ -58,6 +60,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.engines.protocol import Execution as Execution
     from ethfixtures.engines.protocol import Judgement as Judgement
     from ethfixtures.engines.protocol import world_of as world_of
+    from ethfixtures.evm.context import Context as Context
     from ethfixtures.evm.trace_lines import TraceCollector as TraceCollector
     from ethfixtures.forks.fork import Fork as Fork
     from ethfixtures.forks.names import fork_named as fork_named
@@ -84,6 +87,8 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.suite.bench.benchmarking import bench as bench
     from ethfixtures.suite.diffing import CannotCompareError as CannotCompareError
     from ethfixtures.suite.diffing import diff as diff
+    from ethfixtures.suite.fork_diffing import ForkDifference as ForkDifference
+    from ethfixtures.suite.fork_diffing import diff_forks as diff_forks
     from ethfixtures.suite.inputs.loading import load as load
     from ethfixtures.suite.matching.matcher import Matcher as Matcher
     from ethfixtures.suite.matching.matcher_file import load_matcher as load_matcher

@@ -2,6 +2,7 @@
 
 # Compiled by mypyc.
 
+from collections.abc import Sequence
 from typing import Final, final
 
 from ethfixtures.chain.access_list import AccessListBuilder, item_count
@@ -11,8 +12,9 @@ from ethfixtures.chain.dao import drain_dao
 from ethfixtures.chain.faults import Fault, fault, invalid_transaction, wrong
 from ethfixtures.chain.link import Link, RecentHashes
 from ethfixtures.chain.probe import FINISHED, tracer_at
-from ethfixtures.chain.system import call_opening_contracts, gather_requests, requests_hash
-from ethfixtures.chain.transaction import Room, apply_transaction
+from ethfixtures.chain.system import BEACON_ROOTS, HISTORY, logged_deposits, queues, requests_hash
+from ethfixtures.chain.transaction import Outcome, Room, apply_transaction, system_call
+from ethfixtures.chain.validity import Breaches
 from ethfixtures.evm.environment import BlockEnvironment
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
@@ -23,9 +25,10 @@ from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.footprint import Footprint
 from ethfixtures.state.journal import State
 from ethfixtures.wire.access_list import access_list_hash
-from ethfixtures.wire.block import Block
+from ethfixtures.wire.block import Block, Withdrawal
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import EMPTY_BLOOM, Receipt
+from ethfixtures.wire.transaction import Transaction
 
 _GWEI: Final = 10**9
 # A block's RLP holds only the hash, which cannot tell what is wrong with the list behind it.
@@ -40,16 +43,69 @@ _WRONG_LIST: Final = (
 
 
 @final
-class BlockOutcome:
-    """What executing a block gave. With any fault it stopped there, and has no state root."""
+class BlockRun:
+    """A block's execution: `open`, `apply` for each transaction, `withdraw` and `close`.
 
-    def __init__(self) -> None:
+    For a fork with a block access list, the state must be one that records.
+    """
+
+    def __init__(self, state: State, environment: BlockEnvironment, fork: Fork) -> None:
+        self.state: Final = state
+        self.environment: Final = environment
+        self.fork: Final = fork
+        self.room: Final = Room(environment, fork)
+        self.system_tracer: Tracer | None = None
         self.receipts: Final[list[Receipt]] = []
         self.faults: list[Fault] = []
-        self.requests: list[bytes] = []
         self.gas_used = 0  # The larger of its execution gas and its state gas.
+        self.requests: list[bytes] = []
         self.access_list: BlockAccessList | None = None
-        self.state_root: bytes | None = None
+        self.state_root: bytes | None = None  # None until a block without faults is committed.
+        self._accesses: Final = AccessListBuilder() if fork.has_block_access_list else None
+
+    def open(self, beacon_root: bytes | None, parent_hash: bytes | None) -> None:
+        """The calls before the first transaction. Neither makes a block invalid by failing."""
+        if self.fork.has_beacon_root and beacon_root is not None:
+            self._call(0, BEACON_ROOTS, beacon_root)
+        if self.fork.stores_block_hashes and parent_hash is not None:
+            self._call(0, HISTORY, parent_hash)
+
+    def apply(self, transaction: Transaction, sender: bytes, tracer: Tracer | None) -> Breaches:
+        """Add a transaction, unless it breaks a rule. The block can go on after one that does."""
+        state, fork, receipts = self.state, self.fork, self.receipts
+        result = apply_transaction(
+            state, transaction, sender, self.environment, fork, self.room, tracer
+        )
+        if not result.faults:
+            self._list(len(receipts) + 1, result.footprint)
+            left = min(self.room.execution_gas, self.room.state_gas)
+            self.gas_used = self.environment.gas_limit - left
+            paid = receipts[-1].cumulative_gas_used if receipts else 0
+            receipts.append(
+                Receipt(
+                    type=transaction.type,
+                    succeeded=result.succeeded,
+                    cumulative_gas_used=paid + result.gas_used,
+                    logs=result.logs,
+                    state_root=None if fork.receipts_have_status else state.commit(),
+                )
+            )
+        return result.faults
+
+    def withdraw(self, withdrawals: Sequence[Withdrawal]) -> None:
+        for withdrawal in withdrawals:
+            self.state.credit(self.state.account(withdrawal.address), withdrawal.amount * _GWEI)
+
+    def close(self, deposit_contract: bytes) -> None:
+        """Settle withdrawals and rewards, gather the requests (EIP-7685), and commit if valid."""
+        index = len(self.receipts) + 1
+        self._list(index, self.state.end_transaction(self.fork.clears_empty_accounts))
+        if self.fork.has_requests:
+            self._gather_requests(index, deposit_contract)
+        if self._accesses is not None:
+            self.access_list = self._accesses.build()
+        if not self.faults:
+            self.state_root = self.state.commit()
 
     def bloom(self) -> bytes:
         bits = 0
@@ -57,6 +113,34 @@ class BlockOutcome:
             if receipt.logs:
                 bits |= int.from_bytes(receipt.bloom, "big")
         return bits.to_bytes(len(EMPTY_BLOOM), "big") if bits else EMPTY_BLOOM
+
+    def _gather_requests(self, index: int, deposit_contract: bytes) -> None:
+        """Each request stands behind its type byte."""
+        deposits, faults = logged_deposits(self.receipts, deposit_contract)
+        self.faults.extend(faults)
+        self.requests = [b"\x00" + deposits] if deposits else []
+        for position, address in enumerate(queues(self.fork)):
+            if not self.state.account(address).has_code():
+                detail = f"the system contract 0x{address.hex()} has no code"
+                self.faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY))
+                continue
+            outcome = self._call(index, address, b"")
+            if not outcome.succeeded:
+                detail = f"the system contract 0x{address.hex()} failed: {outcome.error}"
+                self.faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_CALL_FAILED))
+            elif outcome.output:
+                self.requests.append(bytes([position + 1]) + outcome.output)
+
+    def _call(self, index: int, address: bytes, data: bytes) -> Outcome:
+        outcome = system_call(
+            self.state, address, data, self.environment, self.fork, self.system_tracer
+        )
+        self._list(index, outcome.footprint)
+        return outcome
+
+    def _list(self, index: int, footprint: Footprint) -> None:
+        if self._accesses is not None:
+            self._accesses.add(index, footprint)
 
 
 def execute_block(
@@ -68,42 +152,35 @@ def execute_block(
     schedule: Schedule,
     consensus: ConsensusEngine,
     tracer: Tracer | None,
-) -> BlockOutcome:
+) -> BlockRun:
     """Run the block and commit it. Of the header, only the inputs are read.
 
-    Execution ends before a transaction that has no sender. For a fork with a block access list,
-    the state must be one that records.
+    Execution ends at a transaction that has no sender or is invalid.
     """
     header = block.header
-    environment = _environment(header, parent, schedule.chain_id, consensus)
-    outcome = BlockOutcome()
+    run = BlockRun(state, _environment(header, parent, schedule.chain_id, consensus), fork)
     if header.number == schedule.dao_block:
         drain_dao(state, fork)
-    accesses = AccessListBuilder() if fork.has_block_access_list else None
-    _list(accesses, 0, call_opening_contracts(state, header, environment, fork))
-    _run_transactions(state, block, senders, environment, fork, tracer, accesses, outcome)
-    if len(outcome.receipts) < len(senders):
-        return outcome
-    for withdrawal in block.withdrawals or ():
-        state.credit(state.account(withdrawal.address), withdrawal.amount * _GWEI)
-    outcome.faults = consensus.finalize(state, block, parent, fork)
-    _list(accesses, len(senders) + 1, [state.end_transaction(fork.clears_empty_accounts)])
-    if fork.has_requests:
-        outcome.requests, footprints, faults = gather_requests(
-            state, outcome.receipts, schedule.deposit_contract, environment, fork
-        )
-        outcome.faults += faults
-        _list(accesses, len(senders) + 1, footprints)
-    if accesses is not None:
-        outcome.access_list = accesses.build()
-    if not outcome.faults:
-        outcome.state_root = state.commit()
-        if tracer is not None:
-            tracer_at(FINISHED, state, tracer)
-    return outcome
+    run.open(header.parent_beacon_block_root, header.parent_hash)
+    for index, transaction in enumerate(block.transactions):
+        sender = senders[index]
+        own_tracer = None if tracer is None else tracer_at(index, state, tracer)
+        if sender is None:
+            return run
+        if breaches := run.apply(transaction, sender, own_tracer):
+            run.faults.append(invalid_transaction(index, breaches))
+            return run
+    if tracer is not None:
+        tracer_at(len(senders), state, tracer)
+    run.withdraw(block.withdrawals or ())
+    run.faults.extend(consensus.finalize(state, block, parent, fork))
+    run.close(schedule.deposit_contract)
+    if tracer is not None and not run.faults:
+        tracer_at(FINISHED, state, tracer)
+    return run
 
 
-def outcome_faults(header: Header, outcome: BlockOutcome, fork: Fork) -> list[Fault]:
+def outcome_faults(header: Header, outcome: BlockRun, fork: Fork) -> list[Fault]:
     """Where the header misstates what an execution that reached its end gave."""
     faults: list[Fault] = []
     if header.gas_used != outcome.gas_used:
@@ -141,12 +218,6 @@ def _access_list_faults(header: Header, accounts: BlockAccessList, fork: Fork) -
     return faults
 
 
-def _list(accesses: AccessListBuilder | None, index: int, footprints: list[Footprint]) -> None:
-    if accesses is not None:
-        for footprint in footprints:
-            accesses.add(index, footprint)
-
-
 def _environment(
     header: Header, parent: Link, chain_id: int, consensus: ConsensusEngine
 ) -> BlockEnvironment:
@@ -164,41 +235,3 @@ def _environment(
         slot_number=header.slot_number or 0,
         required_tip=consensus.required_tip(header),
     )
-
-
-def _run_transactions(
-    state: State,
-    block: Block,
-    senders: tuple[bytes | None, ...],
-    environment: BlockEnvironment,
-    fork: Fork,
-    tracer: Tracer | None,
-    accesses: AccessListBuilder | None,
-    outcome: BlockOutcome,
-) -> None:
-    room, paid = Room(environment, fork), 0
-    has_status = fork.receipts_have_status
-    for index, transaction in enumerate(block.transactions):
-        sender = senders[index]
-        own_tracer = None if tracer is None else tracer_at(index, state, tracer)
-        if sender is None:
-            return
-        result = apply_transaction(state, transaction, sender, environment, fork, room, own_tracer)
-        if result.faults:
-            outcome.faults.append(invalid_transaction(index, result.faults))
-            return
-        paid += result.gas_used
-        outcome.gas_used = environment.gas_limit - min(room.execution_gas, room.state_gas)
-        if accesses is not None:
-            accesses.add(index + 1, result.footprint)
-        outcome.receipts.append(
-            Receipt(
-                type=transaction.type,
-                succeeded=result.succeeded,
-                cumulative_gas_used=paid,
-                logs=result.logs,
-                state_root=None if has_status else state.commit(),
-            )
-        )
-    if tracer is not None:
-        tracer_at(len(senders), state, tracer)

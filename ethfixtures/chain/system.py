@@ -6,15 +6,10 @@ from collections.abc import Sequence
 from hashlib import sha256
 from typing import Final
 
-from ethfixtures.chain.faults import Fault, fault
-from ethfixtures.chain.transaction import system_call
-from ethfixtures.evm.environment import BlockEnvironment
+from ethfixtures.chain.faults import Fault
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.rejections import Rejection
-from ethfixtures.state.footprint import Footprint
-from ethfixtures.state.journal import State
 from ethfixtures.wire.hashing import keccak
-from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Receipt
 
 BEACON_ROOTS: Final = bytes.fromhex("000f3df6d732807ef1319fb7b8bb8522d0beac02")  # EIP-4788
@@ -38,51 +33,11 @@ def queues(fork: Fork) -> list[bytes]:
     return [*older, BUILDER_DEPOSIT_QUEUE, BUILDER_EXIT_QUEUE] if is_newer else older
 
 
-def call_opening_contracts(
-    state: State, header: Header, environment: BlockEnvironment, fork: Fork
-) -> list[Footprint]:
-    """The calls before the first transaction. Neither makes a block invalid by failing."""
-    footprints: list[Footprint] = []
-    root = header.parent_beacon_block_root
-    if fork.has_beacon_root and root is not None:
-        footprints.append(system_call(state, BEACON_ROOTS, root, environment, fork).footprint)
-    if fork.stores_block_hashes:
-        parent = header.parent_hash
-        footprints.append(system_call(state, HISTORY, parent, environment, fork).footprint)
-    return footprints
-
-
-def gather_requests(
-    state: State,
-    receipts: list[Receipt],
-    deposit_contract: bytes,
-    environment: BlockEnvironment,
-    fork: Fork,
-) -> tuple[list[bytes], list[Footprint], list[Fault]]:
-    """The block's requests, each behind its type byte, and what went wrong in getting them."""
-    deposits, faults = _deposits(receipts, deposit_contract)
-    requests = [b"\x00" + deposits] if deposits else []
-    footprints: list[Footprint] = []
-    for index, address in enumerate(queues(fork)):
-        if not state.account(address).has_code():
-            detail = f"the system contract 0x{address.hex()} has no code"
-            faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_EMPTY))
-            continue
-        outcome = system_call(state, address, b"", environment, fork)
-        footprints.append(outcome.footprint)
-        if not outcome.succeeded:
-            detail = f"the system contract 0x{address.hex()} failed: {outcome.error}"
-            faults.append(fault(detail, Rejection.SYSTEM_CONTRACT_CALL_FAILED))
-        elif outcome.output:
-            requests.append(bytes([index + 1]) + outcome.output)
-    return requests, footprints, faults
-
-
 def requests_hash(requests: Sequence[bytes]) -> bytes:
     return sha256(b"".join([sha256(each).digest() for each in requests])).digest()
 
 
-def _deposits(receipts: list[Receipt], contract: bytes) -> tuple[bytes, list[Fault]]:
+def logged_deposits(receipts: list[Receipt], contract: bytes) -> tuple[bytes, list[Fault]]:
     deposits: list[bytes] = []
     faults: list[Fault] = []
     for index, receipt in enumerate(receipts):

@@ -124,10 +124,15 @@ def apply_transaction(
 
 
 def system_call(
-    state: State, address: bytes, data: bytes, block: BlockEnvironment, fork: Fork
+    state: State,
+    address: bytes,
+    data: bytes,
+    block: BlockEnvironment,
+    fork: Fork,
+    tracer: Tracer | None = None,
 ) -> Outcome:
     """A call by the protocol (EIP-4788), which pays no fee and counts against no limit."""
-    machine = Machine(state, block, rules_of(fork), SYSTEM_ADDRESS, 0, (), None)
+    machine = Machine(state, block, rules_of(fork), SYSTEM_ADDRESS, 0, (), tracer)
     # No precompile starts warm. As in geth, the contract and the zero address do.
     machine.always_warm = {address, _ZERO_ADDRESS}
     caller, target = state.account(SYSTEM_ADDRESS), state.account(address)

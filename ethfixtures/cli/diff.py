@@ -30,7 +30,7 @@ from ethfixtures.suite.matching.matcher_file import rules_of
 from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.reports.wording import printable
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
-from ethfixtures.verifiers.options import DEFAULT_OPTIONS
+from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
 from ethfixtures.verifiers.results import Case
 
 _SHOWN = TraceFormat(memory=True, return_data=True)
@@ -46,10 +46,20 @@ _NOT_COMPARED = "not compared"
     "--engine",
     "names",
     multiple=True,
-    required=True,
     metavar="NAME",
     help="Give it twice, or once to compare with the built-in engine.",
 )
+@click.option(
+    "--against", metavar="FORK", help="Compare the rules of --fork with these, not two engines."
+)
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Workers for --against.  [default: all]",
+)
+@click.option("-v", "--verbose", is_flag=True, help="With --against, list every case that changes.")
 @click.option(
     "--context",
     type=click.IntRange(0, 10_000),
@@ -62,7 +72,7 @@ _NOT_COMPARED = "not compared"
 @click.option(
     "--ignore", multiple=True, type=click.Choice(FIELDS), help="Do not compare this field of steps."
 )
-@timeout_option("one case on both engines")
+@timeout_option("one case on both sides")
 def command(
     *,
     target: Target,
@@ -70,15 +80,26 @@ def command(
     eip7610: bool | None,
     own: Own,
     names: Sequence[str],
+    against: str | None,
+    jobs: int | None,
+    verbose: bool,
     context: int,
     memory: bool,
     ignore: Sequence[str],
     timeout: float,
 ) -> None:
-    """Run each case on two engines, and show where they part.
+    """Run each case on two engines or under two forks, and show where they part.
 
-    Exits 0 only if something was compared, and the engines agree on every case not skipped.
+    Exits 0 only if something was compared, and the two agree on every case not skipped.
     """
+    if bool(names) == (against is not None):
+        raise click.UsageError("give either --engine, or --fork with --against")
+    if against is not None:
+        from ethfixtures.cli.diff_forks import compare_forks
+
+        options = Options(forks=own, eip7610=eip7610)
+        code = compare_forks(target, against, options, matcher, timeout, jobs, verbose=verbose)
+        click.get_current_context().exit(code)
     if len(names) > 2:
         raise click.UsageError("--engine can be given once or twice")
     with wrong_call(UnknownEngineError, ValueError, OSError):

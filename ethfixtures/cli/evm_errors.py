@@ -1,13 +1,16 @@
 """A failure in geth's words, which the tools that drive a client look for."""
 
+import json
 import re
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, cast
 
+from ethfixtures.forks.fork import GAS_PER_BLOB
 from ethfixtures.models.base import BaseFixture
-from ethfixtures.verifiers.results import Result, Status
+from ethfixtures.verifiers.results import Refused, Result, Status
 
 if TYPE_CHECKING:
+    from ethfixtures.chain.consensus.protocol import ChainSettings
     from ethfixtures.models.blockchain import BlockchainTest
 
 # The first whose pattern fits the claim is taken. `want` and `got` are without `0x`.
@@ -22,6 +25,7 @@ _WORDINGS = {
     "lastblockhash": "last block hash validation mismatch: want: {want}, have: {got}",
     "postState*": "post state validation failed: {whole}",
 }
+_RPC_ERRORS = {-32601: "Method not found", -32602: "Invalid parameters", -38005: "Unsupported fork"}
 
 
 def geth_error(fixture: BaseFixture, result: Result, block: int | None) -> str:
@@ -47,3 +51,20 @@ def geth_error(fixture: BaseFixture, result: Result, block: int | None) -> str:
         if fnmatchcase(first.claim, pattern.format(block=f"blocks[[]{block}]")):
             return wording.format(want=want, got=got, whole=first, number=header and header.number)
     return result.reason
+
+
+def refusal_words(refused: Refused, settings: "ChainSettings") -> tuple[str | None, str]:
+    """The hash of a rejected block, if it decodes, and the reason."""
+    from ethfixtures.chain.tree import block_hash  # A run of state tests needs none of this.
+    from ethfixtures.cli.evm_rejections import block_words
+
+    header, words = refused.header, refused.error
+    if refused.code is not None:
+        detail = json.dumps({"err": words}, separators=(",", ":"))
+        return None, f"{refused.code}: {_RPC_ERRORS[refused.code]}: {detail}"
+    if header is None:
+        return None, block_words(refused.reasons, f"rlp: {words}")
+    blobs = settings.schedule.fork_at(header.number, header.timestamp).blobs
+    most = GAS_PER_BLOB * blobs.max if blobs else 0
+    figures = header.gas_used, header.gas_limit, header.blob_gas_used or 0, most
+    return f"0x{block_hash(header, settings).hex()}", block_words(refused.reasons, words, *figures)

@@ -4,6 +4,7 @@
 
 from typing import Final
 
+from ethfixtures.evm.counting import OpcodeCounter
 from ethfixtures.evm.delegation import delegate_of
 from ethfixtures.evm.frame import CALL, CREATE, DELEGATECALL, STATICCALL, Frame, Machine
 from ethfixtures.evm.halts import OUT_OF_GAS, REVERTED, HaltError
@@ -12,7 +13,7 @@ from ethfixtures.evm.limits import let_signals_in
 from ethfixtures.evm.meter import GasMeter
 from ethfixtures.evm.precompiles import routines
 from ethfixtures.evm.program import PROGRAMS, Program
-from ethfixtures.evm.stepping import report_exit, step
+from ethfixtures.evm.stepping import report_entry, report_exit, step
 from ethfixtures.evm.words import to_word, word_count
 from ethfixtures.forks.precompiles import Precompile
 from ethfixtures.state.live import LiveAccount
@@ -26,6 +27,11 @@ def execute(frame: Frame) -> bool:
     """Run a transaction's frame, and all that it calls, and say whether it succeeded."""
     machine = frame.machine
     tracer = machine.tracer
+    counter = tracer if isinstance(tracer, OpcodeCounter) else None
+    if counter is not None:
+        tracer = counter.tracer
+    if tracer is not None:
+        report_entry(frame, tracer, "CREATE" if frame.kind == CREATE else "CALL")
     if not frame.error:
         _enter(frame)
     while True:
@@ -37,7 +43,9 @@ def execute(frame: Frame) -> bool:
         elif program is not None:
             let_signals_in()
             machine.hold(0)  # The state may have grown.
-            if tracer is None:
+            if counter is not None:
+                counter.advance(frame, program)
+            elif tracer is None:
                 _run(frame, program)
             else:
                 step(frame, program, tracer)
@@ -164,15 +172,17 @@ def _run_precompile(frame: Frame, precompile: Precompile) -> None:
         return
     frame.gas.charge(price)
     machine = frame.machine
-    is_repeat = precompile is machine.last_precompile and data == machine.last_input
-    if not is_repeat or precompile.run is not None:  # A user's own may not be pure.
-        machine.last_output = routines.run(precompile, data)
-        machine.last_precompile, machine.last_input = precompile, data
-    output = machine.last_output
-    if output is None:
-        frame.halt(f"{precompile.name} refused its input")
+    if precompile.run is not None:  # A user's own may not be pure.
+        output = routines.run_own(precompile, data, frame)
     else:
+        if precompile is not machine.last_precompile or data != machine.last_input:
+            machine.last_output = routines.run(precompile, data)
+            machine.last_precompile, machine.last_input = precompile, data
+        output = machine.last_output
+    if output is not None:
         frame.output = output
+    elif not frame.error:
+        frame.halt(f"{precompile.name} refused its input")
 
 
 def _leave(frame: Frame) -> bool:

@@ -11,6 +11,7 @@ from ethfixtures.evm.anzeon import AnzeonPolicy
 from ethfixtures.evm.instructions.table import bind
 from ethfixtures.evm.policy import Policy
 from ethfixtures.evm.program import InstructionTable
+from ethfixtures.evm.tracing import opcode_name
 from ethfixtures.evm.words import to_address
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
@@ -29,6 +30,9 @@ class Rules:
         self.fork: Final = fork
         self.table: Final = _table(fork.opcodes, False)
         self.stepping_table: Final = _table(fork.opcodes, True)
+        self.own_names: Final[dict[int, str]] = {
+            each.byte: each.name for each in fork.opcodes if each.name != opcode_name(each.byte)
+        }
         self.policy: Final = Policy() if fork.stablenet is None else AnzeonPolicy(fork.stablenet)
         self.precompiles: Final[dict[bytes, Precompile]] = {
             to_address(precompile.address): precompile for precompile in fork.precompiles

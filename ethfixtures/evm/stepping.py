@@ -2,19 +2,18 @@
 
 from attrs import evolve
 
-from ethfixtures.evm.frame import CREATE, Frame
+from ethfixtures.evm.frame import CREATE, STATICCALL, Frame
 from ethfixtures.evm.halts import INVALID_OPCODE, OUT_OF_GAS, HaltError, stack_underflow
 from ethfixtures.evm.interpreter import run
 from ethfixtures.evm.program import Instruction, Program
-from ethfixtures.evm.tracing import Exit, Step, Tracer, opcode_name
-
-_SELFDESTRUCT = 0xFF
+from ethfixtures.evm.tracing import CallTracer, Entry, Exit, Step, Tracer, opcode_name
+from ethfixtures.evm.words import to_address
 
 
 def step(frame: Frame, program: Program, tracer: Tracer) -> None:
     """The program must have been decoded with one instruction to a block."""
     before, gas = _observe(frame, program, tracer), frame.gas
-    state_before = gas.state_used()
+    state_before, balance = gas.state_used(), frame.account.balance
     try:
         run(frame, program, 1)
     except HaltError as halt:
@@ -29,7 +28,14 @@ def step(frame: Frame, program: Program, tracer: Tracer) -> None:
     # geth prints the refund after pricing, so SSTORE's step already shows its own.
     refund = frame.machine.state.refund
     tracer.record(evolve(before, gas_cost=cost, state_gas_cost=state_cost, refund=refund))
-    if before.opcode == _SELFDESTRUCT:
+    if frame.child is not None:
+        report_entry(frame.child, tracer, before.name)
+    elif before.name == "SELFDESTRUCT":
+        if isinstance(tracer, CallTracer):
+            giver, heir = frame.account.address, to_address(before.stack[-1])
+            tracer.enter(
+                Entry(kind=before.name, caller=giver, target=heir, data=b"", gas=0, value=balance)
+            )
         tracer.record(Exit(depth=frame.depth + 1, output=b"", gas_used=0))
 
 
@@ -47,9 +53,11 @@ def _error(error: str, before: Step, instruction: Instruction) -> str:
 
 def _observe(frame: Frame, program: Program, tracer: Tracer) -> Step:
     pc = frame.pc
+    opcode = program.code[pc] if pc < len(program.code) else 0
     return Step(
         pc=pc,
-        opcode=program.code[pc] if pc < len(program.code) else 0,
+        opcode=opcode,
+        own_name=frame.machine.rules.own_names.get(opcode, ""),
         gas=frame.gas.left,
         gas_cost=0,
         reservoir=frame.gas.reservoir,
@@ -60,6 +68,22 @@ def _observe(frame: Frame, program: Program, tracer: Tracer) -> Step:
         depth=frame.depth,
         refund=frame.machine.state.refund,
     )
+
+
+def report_entry(frame: Frame, tracer: Tracer, kind: str) -> None:
+    if not isinstance(tracer, CallTracer):
+        return
+    data = frame.data if frame.kind == CREATE else frame.read_input(0, frame.input_size)
+    entry = Entry(
+        kind=kind,
+        caller=(frame.caller if frame.parent is None else frame.parent.account).address,
+        target=frame.target.address,
+        data=data if tracer.wants_memory else b"",
+        gas=frame.gas.left,
+        reservoir=frame.gas.reservoir,
+        value=None if frame.kind == STATICCALL else frame.value,
+    )
+    tracer.enter(entry)
 
 
 def report_exit(frame: Frame, tracer: Tracer) -> None:

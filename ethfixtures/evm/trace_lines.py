@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from attrs import field, frozen
 
-from ethfixtures.evm.tracing import Exit, Step, opcode_name
+from ethfixtures.evm.tracing import CallTracer, Entry, Exit, Step
 
 # Go's encoder escapes these, for HTML's sake.
 _GO_ESCAPES = {ord(mark): f"\\u{ord(mark):04x}" for mark in "<>&"}
@@ -33,13 +33,17 @@ def trace_line(event: Step | Exit, shown: TraceFormat = DEFAULT_FORMAT) -> str:
     memory = _member("memory", event.memory) if shown.memory else ""
     returned = _member("returnData", event.return_data) if shown.return_data else ""
     state_cost = f',"stateGasCost":{event.state_gas_cost}' if event.state_gas_cost else ""
-    reservoir = f',"stateGasReservoir":"{event.reservoir:#x}"' if event.reservoir else ""
+    reservoir = _reservoir(event.reservoir)
     return (
         f'{{"pc":{event.pc},"op":{event.opcode},"gas":"{event.gas:#x}",'
         f'"gasCost":"{event.gas_cost:#x}"{state_cost}{reservoir}{memory},"memSize":{event.memory_size},'
         f'"stack":{stack}{returned},"depth":{event.depth},"refund":{event.refund},'
-        f'"opName":"{opcode_name(event.opcode)}"{error}}}'
+        f'"opName":"{event.name}"{error}}}'
     )
+
+
+def _reservoir(gas: int) -> str:
+    return f',"stateGasReservoir":"{gas:#x}"' if gas else ""
 
 
 def _member(key: str, data: bytes) -> str:
@@ -70,3 +74,15 @@ class TraceWriter:
 
     def record(self, event: Step | Exit) -> None:
         self.write(trace_line(event, self.shown) + "\n")
+
+
+class CallTraceWriter(TraceWriter, CallTracer):
+    """It also writes a line where each frame starts, as geth's `--trace.callframes` does."""
+
+    def enter(self, entry: Entry) -> None:
+        value = "null" if entry.value is None else f'"{entry.value:#x}"'
+        self.write(
+            f'{{"from":"0x{entry.caller.hex()}","to":"0x{entry.target.hex()}"'
+            f'{_member("input", entry.data)},"gas":"{entry.gas:#x}","value":{value}'
+            f'{_reservoir(entry.reservoir)},"type":"{entry.kind}"}}\n'
+        )

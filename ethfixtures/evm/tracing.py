@@ -1,5 +1,6 @@
 """What a step tracer is told. Without a tracer, none of it is gathered."""
 
+from abc import ABC, abstractmethod
 from typing import Protocol
 
 from attrs import frozen
@@ -33,6 +34,7 @@ class Step(Value):
 
     pc: int
     opcode: int
+    own_name: str = ""  # Of an opcode that its fork has added or moved.
     gas: int
     gas_cost: int  # With memory growth, and the gas that a call forwards.
     reservoir: int = 0  # EIP-8037: the state gas in hand, beside `gas`.
@@ -44,6 +46,23 @@ class Step(Value):
     depth: int  # From 1.
     refund: int
     error: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.own_name or opcode_name(self.opcode)
+
+
+@frozen(kw_only=True)
+class Entry(Value):
+    """The start of a call, a creation or a self-destruct. Only a `CallTracer` is told."""
+
+    kind: str  # The opcode's name.
+    caller: bytes
+    target: bytes
+    data: bytes  # Empty unless the tracer wants memory.
+    gas: int
+    reservoir: int = 0
+    value: int | None  # None in a STATICCALL.
 
 
 @frozen(kw_only=True)
@@ -61,3 +80,10 @@ class Tracer(Protocol):
     def wants_memory(self) -> bool: ...
 
     def record(self, event: Step | Exit) -> None: ...
+
+
+class CallTracer(ABC):
+    """A base for a tracer that is also told where each frame starts."""
+
+    @abstractmethod
+    def enter(self, entry: Entry) -> None: ...

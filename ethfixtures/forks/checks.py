@@ -31,8 +31,8 @@ def check_range(owner: str, name: str, value: object, least: int, most: int) -> 
         )
 
 
-def check_function(owner: str, name: str, value: object) -> None:
-    if value is not None and not (callable(value) and isinstance(value, Hashable)):
+def check_function(owner: str, name: str, value: object, *, needed: bool = False) -> None:
+    if (needed or value is not None) and not (callable(value) and isinstance(value, Hashable)):
         raise TypeError(f"{owner}: {name} must be a function, not {value!r:.80}")
 
 

@@ -240,12 +240,14 @@ class Fork(Features):
         return evolve(self, precompiles=tuple(table[address] for address in sorted(table)))
 
     def without_precompiles(self, *names: str) -> Self:
+        names = tuple(precompiles.full_name(name, self.precompiles) for name in names)
         self._require("precompile", names, self.precompiles)
         kept = tuple(each for each in self.precompiles if each.name not in names)
         return evolve(self, precompiles=kept)
 
     def with_precompile(self, name: str, /, **changes: Unpack[PrecompileChanges]) -> Self:
         """This fork with one precompile changed, as in `with_precompile("sha256", base_gas=9)`."""
+        name = precompiles.full_name(name, self.precompiles)
         rest = self.without_precompiles(name)
         named = (each for each in self.precompiles if each.name == name)
         return rest.with_precompiles(*(changed(each, **changes) for each in named))

@@ -17,7 +17,8 @@ class Opcode:
 
     A built-in meaning is chosen by `name`. For one of your own, give `run`: it takes the `pops`
     popped words, top first, and returns the `pushes` words to push, the new top last. With an
-    `immediate` of some bytes, `run` first takes the number that they spell.
+    `immediate` of some bytes, `run` first takes the number that they spell. Before all of
+    those comes a `Context`, if it `takes_context`.
     """
 
     byte: int
@@ -27,6 +28,7 @@ class Opcode:
     pushes: int
     run: Callable[..., Sequence[int]] | None = None
     immediate: int = 0  # The bytes after the opcode that belong to it.
+    takes_context: bool = False
 
     def __attrs_post_init__(self) -> None:
         owner = f"opcode {self.name}"
@@ -35,7 +37,7 @@ class Opcode:
         check_range(owner, "pops", self.pops, 0, _MAX_WORDS)
         check_range(owner, "pushes", self.pushes, 0, _MAX_WORDS)
         check_range(owner, "immediate", self.immediate, 0, 32)
-        check_function(owner, "run", self.run)
+        check_function(owner, "run", self.run, needed=self.takes_context)
 
 
 FRONTIER = (

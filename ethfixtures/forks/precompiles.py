@@ -1,12 +1,14 @@
 """The precompiled contracts as data: where each one lives and what it costs."""
 
-from collections.abc import Callable
-from typing import TypedDict
+from collections.abc import Callable, Iterable
+from typing import Any, TypedDict
 
 from attrs import evolve, frozen
 
 from ethfixtures.forks.checks import check_function, check_range, suggestion
 from ethfixtures.forks.gas import MAX_PRICE
+
+Routine = Callable[[bytes], bytes | None] | Callable[[Any, bytes], bytes | None]
 
 
 @frozen
@@ -15,22 +17,24 @@ class Precompile:
 
     A built-in routine is chosen by `name`. For one of your own, give `run`, which returns the
     output, or None to fail the call and take its gas. It costs `base_gas` plus `unit_gas` for each
-    32-byte word of input, unless `price` works the cost out.
+    32-byte word of input, unless `price` works the cost out. If it `takes_context`, `run` gets
+    a `Context` before the input, and can charge more.
     """
 
     address: int
     name: str
     base_gas: int = 0
     unit_gas: int = 0  # For each word, pair, point or round: whatever the routine counts.
-    run: Callable[[bytes], bytes | None] | None = None
+    run: Routine | None = None
     price: Callable[[bytes], int] | None = None
+    takes_context: bool = False
 
     def __attrs_post_init__(self) -> None:
         owner = f"precompile {self.name}"
         check_range(owner, "address", self.address, 0, 2**160 - 1)
         check_range(owner, "base_gas", self.base_gas, 0, MAX_PRICE)
         check_range(owner, "unit_gas", self.unit_gas, 0, MAX_PRICE)
-        check_function(owner, "run", self.run)
+        check_function(owner, "run", self.run, needed=self.takes_context)
         check_function(owner, "price", self.price)
 
 
@@ -41,8 +45,9 @@ class PrecompileChanges(TypedDict, total=False):
     name: str
     base_gas: int
     unit_gas: int
-    run: Callable[[bytes], bytes | None] | None
+    run: Routine | None
     price: Callable[[bytes], int] | None
+    takes_context: bool
 
 
 FRONTIER = (
@@ -90,11 +95,20 @@ BUILT_IN = {  # Each at its latest price.
 }
 
 
+def full_name(name: str, among: Iterable[Precompile]) -> str:
+    """`modexp` stands for the latest of its versions that is there."""
+    names = [each.name for each in among]
+    versions = [each for each in names if each.startswith(f"{name}_eip")]
+    return name if name in names or not versions else versions[-1]
+
+
 def runnable(precompile: Precompile | str) -> Precompile:
     """The precompile, or the built-in one of this name, if there is a routine to run for it."""
     if isinstance(precompile, Precompile) and (precompile.run or precompile.name in BUILT_IN):
         return precompile
     name = precompile.name if isinstance(precompile, Precompile) else str(precompile)
+    if not isinstance(precompile, Precompile):
+        name = full_name(name, BUILT_IN.values())
     if name not in BUILT_IN:
         raise ValueError(
             f"no built-in precompile is named {name!r}{suggestion(name, BUILT_IN)}; "

@@ -15,7 +15,7 @@ from ethfixtures.suite.matching.rulings import Rulings
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces
-from ethfixtures.verifiers.dispatch import cases, result_of, runner, schemes_of
+from ethfixtures.verifiers.dispatch import cases, result_of, schemes_of
 from ethfixtures.verifiers.results import Case, Result, Status, Verdict, case_id
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class LoadedTest:
         self.schemes = schemes_of(fixture, job.schemes)
         self._short = job.selection.short
         self.options = job.options if config is None else evolve(job.options, config=config)
-        self._run = runner(fixture, self.options)
+        self._run = job.runner(fixture, self.options)
 
     def id_of(self, case: Case) -> str:
         return case_id(self.fixture.path, self.fixture.name, case.fork, case.index)

@@ -1,10 +1,11 @@
 """What a run is told, and the pieces of work that it is cut into. All of it can be pickled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from attrs import field, frozen, validators
 
 from ethfixtures.models.arguments import require
+from ethfixtures.models.base import BaseFixture
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
 from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import Source
@@ -13,8 +14,11 @@ from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.suite.matching.rulings import Rulebook
 from ethfixtures.suite.matching.selection import EVERYTHING, Selection
 from ethfixtures.suite.matching.sightings import Sightings
+from ethfixtures.verifiers import dispatch
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Result, Status
+from ethfixtures.verifiers.results import Case, Result, Status
+
+Runner = Callable[[BaseFixture, Options], Callable[[Case, Scheme | None], Result]]
 
 DEFAULT_TIMEOUT = 600.0
 """Seconds for one case under one storage variant."""
@@ -30,6 +34,7 @@ class Job:
     selection: Selection = EVERYTHING
     schemes: tuple[Scheme, ...] = field(default=(DEFAULT_SCHEME,), converter=schemes_named)
     options: Options = DEFAULT_OPTIONS
+    runner: Runner = dispatch.runner  # What is done with each case.
     diagnoses: int = 0  # For how many failures.
     timeout: float = field(
         default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]

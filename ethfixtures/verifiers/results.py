@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ethfixtures.engines.chains import Chain, Import
     from ethfixtures.engines.protocol import Execution
     from ethfixtures.models.account import Allocation
+    from ethfixtures.models.rejections import Rejection
     from ethfixtures.wire.header import Header
 
 
@@ -79,6 +80,15 @@ Found = tuple[Iterable[Mismatch], Culprit | None]
 """Mismatches, and the transaction that they are about, if it is one."""
 
 
+class Refused(NamedTuple):
+    """A block that was rejected. It has no header if it does not decode."""
+
+    header: "Header | None"
+    reasons: "frozenset[Rejection]"
+    error: str
+    code: int | None = None  # The Engine API's, for a call that is itself wrong.
+
+
 @define
 class ChainRun:
     """A chain as its verifier leaves it. Blocks go by their position in the fixture."""
@@ -88,6 +98,7 @@ class ChainRun:
     accounts: "Allocation"
     settings: "ChainSettings"
     accepted: dict[int, bytes] = field(factory=dict)  # The RLP of each.
+    refused: dict[int, Refused] = field(factory=dict)
     mismatches: list[Mismatch] = field(factory=list)
     unchecked: list[str] = field(factory=list)
     eip7610: bool | None = None

@@ -63,14 +63,17 @@ class Block(Record):
 
 
 def encode_block(block: Block) -> bytes:
-    transactions = [
-        raw if transaction_type(raw) == LEGACY else encode_bytes(raw)
-        for raw in block.raw_transactions
-    ]
-    items = [encode_header(block.header), encode_list(transactions), encode_uncles(block.uncles)]
+    transactions = encode_transactions(block.raw_transactions)
+    items = [encode_header(block.header), transactions, encode_uncles(block.uncles)]
     if block.withdrawals is not None:
         items.append(encode_list([encode_withdrawal(each) for each in block.withdrawals]))
     return encode_list(items)
+
+
+def encode_transactions(encodings: Sequence[bytes]) -> bytes:
+    return encode_list(
+        [raw if transaction_type(raw) == LEGACY else encode_bytes(raw) for raw in encodings]
+    )
 
 
 def encode_uncles(uncles: Sequence[Header]) -> bytes:

@@ -147,23 +147,27 @@ def decode_transaction(raw: bytes) -> Transaction:
 
     Rules that depend on the fork are left to validation, and so is a missing recipient.
     """
+    reader = Reader()
+    tx = read_transaction(reader, raw)
+    reader.finish()
+    return tx
+
+
+def read_transaction(reader: Reader, raw: bytes) -> Transaction:
+    """The same, but a fault within a field is only noted in the reader."""
     kind = transaction_type(raw)
     if kind not in _ITEM_COUNT or (len(raw) > 0 and raw[0] == LEGACY):
         raise DecodeError(f"type {kind:#04x} is unknown", [Rejection.TYPE_NOT_SUPPORTED])
     items = _split(_body(raw, kind), kind)
-    reader = Reader()
     if kind == FEE_DELEGATED:
-        tx = _read(reader, _split(items[0], DYNAMIC_FEE), DYNAMIC_FEE).replace(
+        return _read(reader, _split(items[0], DYNAMIC_FEE), DYNAMIC_FEE).replace(
             type=kind,
             fee_payer=_optional_address(reader, items[1], _FEE_PAYER),
             fee_payer_v=reader.integer(items[2], _FEE_PAYER_SIGNATURE),
             fee_payer_r=reader.integer(items[3], _FEE_PAYER_SIGNATURE),
             fee_payer_s=reader.integer(items[4], _FEE_PAYER_SIGNATURE),
         )
-    else:
-        tx = _read(reader, items, kind)
-    reader.finish()
-    return tx
+    return _read(reader, items, kind)
 
 
 def _body(raw: bytes, kind: int) -> Item:

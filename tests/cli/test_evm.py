@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import ethfixtures
 from ethfixtures.cli.evm import main
+from ethfixtures.drafts import Block, ChainDraft, Rejection, Signer, Transaction
 from tests.runs import WRONG_HASH, environment, failing_test, python, state_test, write
 from tests.samples import FIXTURES, own
 
@@ -31,6 +33,11 @@ def results(*arguments):
 
 def chain(**claims):
     return own("blockchain/forks", "two_blocks_Paris") | claims
+
+
+def filled(format_name, *blocks):
+    tests = ChainDraft("a", blocks).fill("Osaka", format=format_name)
+    return json.loads(ethfixtures.dumps(tests)).popitem()[1]
 
 
 def test_a_result_has_geths_keys_in_order_and_the_root_is_also_on_standard_error():
@@ -181,6 +188,47 @@ def test_a_failed_block_test_exits_1_and_has_no_root():
     )
 
 
+LATE = Transaction(Signer("a"), Signer("b"), nonce=5, expect=Rejection.NONCE_MISMATCH_TOO_HIGH)
+INVALID = Block(), Block([LATE]), Block(tamper={"gas_used": 1}, expect=Rejection.INVALID_GAS_USED)
+
+
+@pytest.mark.parametrize(("kind", "form"), [("blocktest", "blockchain"), ("enginetest", "engine")])
+def test_rejections_have_geths_words_and_a_block_its_hash(kind, form):
+    test = filled(form, *INVALID)
+    [result] = results(kind, write("a.json", {"a": test}))
+    found = [(each["index"], each["error"].partition(":")[0]) for each in result["rejections"]]
+    assert (result["pass"], found) == (True, [(1, "nonce too high"), (2, "invalid gas used")])
+    stated = test["blocks"][2]["rlp_decoded"]["blockHeader"]["hash"] if "blocks" in test else None
+    assert result["rejections"][1].get("hash") == stated
+
+
+def test_enginetest_has_geths_order_and_exit_codes():
+    good = filled("engine", Block())
+    bad = json.loads(
+        json.dumps(good).replace('"newPayloadVersion": "4"', '"newPayloadVersion": "2"')
+    )
+    done = evm("enginetest", write("a.json", {"good": good, "bad": bad}))
+    failed, passed = json.loads(done.stdout)
+    assert passed == {"name": "good", "pass": True, "fork": "Osaka", "rejections": []}
+    assert failed["rejections"][0]["error"].startswith('-32602: Invalid parameters: {"err":')
+    assert (done.exit_code, evm("enginetest", input="a.json\n").exit_code) == (1, 0)
+    assert evm("enginetest", "a.json", "absent.json").exit_code == 2
+    assert evm("enginetest", input="absent.json\na.json\n").exit_code == 2
+
+
+def test_workers_and_logging_flags_change_no_result():
+    for at in range(20):
+        write(
+            f"suite/{at}.json", {f"t{at}": chain(lastblockhash=WRONG_HASH) if at == 7 else chain()}
+        )
+    write("suite/.meta/index.json", {"root_hash": 1})
+    flags = ["--log.format", "json", "--log.vmodule=core=5", "--log.rotate", "blocktest", "suite"]
+    alone = evm("blocktest", "suite")
+    shared = python("-m", "ethfixtures.cli.evm", *flags, "--workers", "2", "--bal-sequential")
+    assert (shared.returncode, shared.stdout) == (1, alone.stdout)
+    assert len(json.loads(alone.stdout)) == 20
+
+
 def test_tests_that_are_not_selected_are_not_structured():
     write("a.json", {"broken": chain(pre=5), "good": chain()})
     assert evm("blocktest", "--run", "good", "a.json").exit_code == 0
@@ -194,7 +242,14 @@ def test_a_dump_has_geths_shape():
 
 @pytest.mark.clients
 @pytest.mark.skipif("ETHFIXTURES_GETH" not in os.environ, reason="set ETHFIXTURES_GETH")
-@pytest.mark.parametrize(("kind", "test"), [("statetest", state_test()), ("blocktest", chain())])
+@pytest.mark.parametrize(
+    ("kind", "test"),
+    [
+        ("statetest", state_test()),
+        ("blocktest", chain()),
+        ("enginetest", filled("engine", Block())),
+    ],
+)
 def test_the_whole_output_is_geths(kind, test):
     call = [kind, "--dump", "--trace", write("a.json", {"a": test})]
     geth = [os.environ["ETHFIXTURES_GETH"], "--verbosity", "0", *call]

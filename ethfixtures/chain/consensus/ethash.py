@@ -43,11 +43,9 @@ class Ethash(ConsensusEngine):
         return faults
 
     def finalize(self, state: State, block: Block, parent: Link, fork: Fork) -> list[Fault]:
-        header, reward = block.header, fork.block_reward
-        for uncle in block.uncles:
-            eighths = min(max(8 + uncle.number - header.number, 0), 8)  # It may be invalid.
-            state.credit(state.account(uncle.coinbase), reward * eighths // 8)
-        state.credit(state.account(header.coinbase), reward + reward // 32 * len(block.uncles))
+        header = block.header
+        uncles = [(uncle.coinbase, header.number - uncle.number) for uncle in block.uncles]
+        pay_miners(state, header.coinbase, uncles, fork.block_reward)
         return []
 
     def _mining_faults(self, header: Header, parent: Header) -> list[Fault]:
@@ -84,6 +82,14 @@ class Ethash(ConsensusEngine):
             *succession_faults(uncle, parent.header, fork, self),
             *self._mining_faults(uncle, parent.header),
         ]
+
+
+def pay_miners(state: State, coinbase: bytes, uncles: list[tuple[bytes, int]], reward: int) -> None:
+    """Each uncle is its miner, and how many blocks older it is."""
+    for miner, age in uncles:
+        eighths = min(max(8 - age, 0), 8)  # It may be invalid.
+        state.credit(state.account(miner), reward * eighths // 8)
+    state.credit(state.account(coinbase), reward + reward // 32 * len(uncles))
 
 
 def _kinship_faults(

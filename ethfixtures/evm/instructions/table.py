@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 
 from ethfixtures.evm import actions
+from ethfixtures.evm.context import run_in
 from ethfixtures.evm.frame import Frame
 from ethfixtures.evm.halts import INVALID_OPCODE, HaltError
 from ethfixtures.evm.instructions import accounts, context, data, system
@@ -85,7 +86,7 @@ def _instruction(opcode: Opcode) -> Instruction:
         general.with_immediate = cache(partial(_deep_instruction, opcode))
     else:
         general.with_immediate = lambda value: Instruction(
-            gas, pops, pushes, _HANDLED, _own_handler(opcode, partial(run, value))
+            gas, pops, pushes, _HANDLED, _own_handler(opcode, run, value)
         )
     return general
 
@@ -118,9 +119,12 @@ def _operation(opcode: Opcode) -> Operation:
     return Operation(action, opcode.pops)
 
 
-def _own_handler(opcode: Opcode, run: Callable[..., Sequence[int]]) -> Handler:
+def _own_handler(opcode: Opcode, run: Callable[..., Sequence[int]], *immediate: int) -> Handler:
     def handle(frame: Frame) -> None:
-        results = run(*[frame.pop() for _ in range(opcode.pops)])
+        words = [*immediate, *(frame.pop() for _ in range(opcode.pops))]
+        results = run_in(frame, run, *words) if opcode.takes_context else run(*words)
+        if frame.error:
+            return
         if not isinstance(results, Sequence) or len(results) != opcode.pushes:
             raise ValueError(f"{opcode.name} gave {results!r:.80}, not a list of {opcode.pushes}")
         for word in results:

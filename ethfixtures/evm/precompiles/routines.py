@@ -1,9 +1,13 @@
 """What a call to a precompile costs, and what it returns."""
 
+from collections.abc import Callable
 from functools import cache
 from pkgutil import resolve_name
-from typing import Final
+from typing import Final, cast
 
+from ethfixtures.evm.context import run_in
+from ethfixtures.evm.frame import Frame
+from ethfixtures.evm.halts import HaltError
 from ethfixtures.evm.precompiles.prices import PRICES, price_by_words
 from ethfixtures.evm.precompiles.words import Routine
 from ethfixtures.forks.precompiles import Precompile
@@ -47,13 +51,21 @@ def price(precompile: Precompile, data: bytes) -> int:
 
 
 def run(precompile: Precompile, data: bytes) -> bytes | None:
-    """The output of a call whose price has been paid, or None if the call fails."""
-    if precompile.run is not None:
-        output = precompile.run(data)
-        if not isinstance(output, bytes | None):
-            raise TypeError(f"{precompile.name} gave {output!r:.80}, neither bytes nor None")
-        return output
+    """The output of a built-in routine whose price has been paid, or None if the call fails."""
     return _load(precompile.name)(data)
+
+
+def run_own(precompile: Precompile, data: bytes, frame: Frame) -> bytes | None:
+    """The same for a user's. With a context it may instead end the frame itself."""
+    routine = cast("Callable[..., object]", precompile.run)
+    try:
+        output = run_in(frame, routine, data) if precompile.takes_context else routine(data)
+    except HaltError as halt:
+        frame.halt(str(halt))
+        return None
+    if not isinstance(output, bytes | None):
+        raise TypeError(f"{precompile.name} gave {output!r:.80}, neither bytes nor None")
+    return output
 
 
 @cache

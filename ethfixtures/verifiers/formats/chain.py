@@ -27,7 +27,7 @@ from ethfixtures.verifiers.claims.values import (
     show,
 )
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Case, ChainRun, Mismatch
+from ethfixtures.verifiers.results import Case, ChainRun, Mismatch, Refused
 from ethfixtures.wire.block import Block, decode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
@@ -102,6 +102,9 @@ def import_block(run: ChainRun, position: int, encoded: bytes, options: Options)
         run.eip7610 = outcome.eip7610
     if not outcome.rejected:
         run.accepted[position] = encoded
+    else:
+        header = None if outcome.block is None else outcome.block.header
+        run.refused.setdefault(position, Refused(header, outcome.reasons, outcome.error))
     return outcome
 
 

@@ -22,7 +22,7 @@ from ethfixtures.verifiers.claims.values import compare, compare_accounts, compa
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import ChainRun, Mismatch, Verdict
+from ethfixtures.verifiers.results import ChainRun, Mismatch, Refused, Verdict
 from ethfixtures.wire.access_list import decode_access_list
 from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.decoding import DecodeError
@@ -135,6 +135,8 @@ def _send(
         if not result.rejected:
             mismatches += _compare_forkchoice(where, call, fork)
         return mismatches + chains.compare_fate(claim, expected, result, options)
+    first = rejection(faults[:1])
+    run.refused[position] = Refused(block.header, first.reasons, first.error, code)
     if code is not None and not expected:
         return mismatches
     refusal = rejection(faults + payload.transaction_faults(call.params, fork))
