@@ -60,11 +60,22 @@ def test_drafts_of_prague_are_skipped(corpus):
     assert found == {"pass": 1518, "skip": 4540, "known-failure": 3}
 
 
-def test_the_legacy_state_tests_hold(corpus, tmp_path):
-    """But for 24 cases that take seven minutes, and that GeneralStateTests has for Cancun."""
+@pytest.fixture
+def without_the_longest(tmp_path):
     matcher = tmp_path / "matcher.toml"
     matcher.write_text("version = 1\n[[skip_load]]\npattern = '^(CALLBlake2f_MaxRounds|loopMul)$'")
-    found = tally(corpus / "testdata/LegacyTests/Cancun/GeneralStateTests", f"--matcher={matcher}")
+    return f"--matcher={matcher}"
+
+
+def test_the_suite_that_go_stablenet_pins_holds(corpus, without_the_longest):
+    """But for the same 24 cases as below. The other skips are drafts of EOF, or no fixtures."""
+    found = tally(corpus / "go-stablenet-pin/testdata", without_the_longest)
+    assert found == {"pass": 151_967 - 24, "known-failure": 671, "skip": 4547 + 24}
+
+
+def test_the_legacy_state_tests_hold(corpus, without_the_longest):
+    """But for 24 cases that take seven minutes, and that GeneralStateTests has for Cancun."""
+    found = tally(corpus / "testdata/LegacyTests/Cancun/GeneralStateTests", without_the_longest)
     assert found == {"pass": 97_893 - 312 - 24, "known-failure": 312, "skip": 24}
 
 
