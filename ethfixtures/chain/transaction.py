@@ -23,7 +23,7 @@ from ethfixtures.state.live import LiveAccount
 from ethfixtures.wire.receipt import Log
 from ethfixtures.wire.transaction import BLOB, Transaction
 
-_SYSTEM_CALL_GAS: Final = 30_000_000
+SYSTEM_CALL_GAS: Final = 30_000_000
 _ZERO_ADDRESS: Final = bytes(20)
 
 
@@ -104,6 +104,9 @@ def apply_transaction(
     outcome = Outcome(faults)
     if faults:
         return outcome
+    census = pending.machine.rules.census
+    if census is not None:
+        census.transaction_types.add(transaction.type)
     start = state.checkpoint()
     gas = _buy_gas(pending, pending.least.intrinsic)
     frame = first_frame(pending.machine, transaction, pending.sender, gas)
@@ -137,7 +140,7 @@ def system_call(
     machine.always_warm = {address, _ZERO_ADDRESS}
     caller, target = state.account(SYSTEM_ADDRESS), state.account(address)
     state.note_read(target)
-    gas = GasMeter(_SYSTEM_CALL_GAS, fork.state_gas.system_call_reservoir)
+    gas = GasMeter(SYSTEM_CALL_GAS, fork.state_gas.system_call_reservoir)
     frame = Frame(machine, None, CALL, caller, target, 0, gas)
     frame.data, frame.input_size = data, len(data)
     outcome = Outcome({})

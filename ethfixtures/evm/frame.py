@@ -86,7 +86,13 @@ class Machine:
 
     def warm(self, account: LiveAccount) -> bool:
         """EIP-2929. True if the account was cold."""
-        return self.state.warm(account) and account.address not in self.always_warm
+        if not self.state.warm(account):
+            return False
+        if account.address not in self.always_warm:
+            return True
+        if self.rules.census is not None:
+            self.rules.census.spared.add(account.address)
+        return False
 
     def log_transfer(self, source: bytes, target: bytes, amount: int) -> None:
         """The protocol's own log of a payment, where the fork has one: EIP-7708, or StableNet's."""

@@ -61,6 +61,10 @@ def execute(frame: Frame) -> bool:
 
 
 def _run(frame: Frame, program: Program) -> None:
+    census = frame.machine.rules.census
+    if census is not None:
+        census.advance(frame, program)
+        return
     try:
         run(frame, program, _BLOCKS_BETWEEN_SIGNALS)
     except HaltError as halt:
@@ -115,7 +119,11 @@ def _enter_call(frame: Frame) -> None:
         state.credit(target, 0)
 
     if precompile is not None:
+        if rules.census is not None:
+            rules.census.before_precompile(frame, precompile)
         _run_precompile(frame, precompile)
+        if rules.census is not None:
+            rules.census.after_precompile(frame, precompile)
     elif is_native:
         rules.policy.run_native(frame)
     else:

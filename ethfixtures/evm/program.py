@@ -79,13 +79,16 @@ class Block:
         self.destination = -1  # Where a JUMPI goes, if that is a constant and so not pushed.
         self.handler: Handler | None = None
         self.end = 0  # The next instruction's position.
+        self.opcodes = b""  # Only for a census, like the case that has last counted them.
+        self.counted_in: object = None
 
 
 @final
 class InstructionTable:
-    def __init__(self, instructions: list[Instruction], stepping: bool) -> None:
+    def __init__(self, instructions: list[Instruction], stepping: bool, counting: bool) -> None:
         self.instructions: Final = instructions  # By byte.
         self.stepping: Final = stepping  # For tracing: each instruction is a block.
+        self.counting: Final = counting  # For a census: MLOAD and MSTORE, which can halt, end one.
 
 
 @final
@@ -133,9 +136,13 @@ class Program:
         height: i64 = 0
         pc = start
         length: i64 = 0
+        opcodes: list[int] | None = [] if table.counting else None
         while True:
             length += 1
-            instruction = table.instructions[code[pc] if pc < len(code) else 0]
+            byte = code[pc] if pc < len(code) else 0
+            if opcodes is not None:
+                opcodes.append(byte)
+            instruction = table.instructions[byte]
             size = int(instruction.immediate)
             if instruction.with_immediate is not None:
                 instruction = instruction.with_immediate(_immediate(code, pc + 1, size))
@@ -165,6 +172,10 @@ class Program:
             is_long = length >= _JOINED_LENGTH
             if table.stepping or (is_long and pc < len(code) and code[pc] == _JUMPDEST):
                 break
+            if opcodes is not None and action in (actions.MLOAD, actions.MSTORE):
+                break
+        if opcodes is not None:
+            block.opcodes = bytes(opcodes)
         block.end = pc
         self._blocks[start] = block
         PROGRAMS.weight += _BLOCK_BYTES + _OPERATION_BYTES * len(block.operations)

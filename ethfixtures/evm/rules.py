@@ -21,6 +21,8 @@ from ethfixtures.models.primitives import Address
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
+    from ethfixtures.evm.census import Census
+
 SYSTEM_ADDRESS: Final = Address(b"\xff" * 19 + b"\xfe")
 
 
@@ -28,8 +30,9 @@ SYSTEM_ADDRESS: Final = Address(b"\xff" * 19 + b"\xfe")
 class Rules:
     def __init__(self, fork: Fork) -> None:
         self.fork: Final = fork
-        self.table: Final = _table(fork.opcodes, False)
-        self.stepping_table: Final = _table(fork.opcodes, True)
+        self.census: Final[Census | None] = getattr(fork, "census", None)
+        self.table: Final = _table(fork.opcodes, False, self.census is not None)
+        self.stepping_table: Final = _table(fork.opcodes, True, False)
         self.own_names: Final[dict[int, str]] = {
             each.byte: each.name for each in fork.opcodes if each.name != opcode_name(each.byte)
         }
@@ -55,9 +58,9 @@ class Rules:
 
 
 @lru_cache(maxsize=128)
-def _table(opcodes: tuple[Opcode, ...], stepping: bool) -> InstructionTable:
+def _table(opcodes: tuple[Opcode, ...], stepping: bool, counting: bool) -> InstructionTable:
     """Forks with the same opcodes share a table, and so the code decoded under it."""
-    return InstructionTable(bind(opcodes), stepping)
+    return InstructionTable(bind(opcodes), stepping, counting)
 
 
 @lru_cache(maxsize=128)
