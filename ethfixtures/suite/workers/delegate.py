@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from mmap import mmap
 from multiprocessing.connection import Connection
@@ -33,6 +34,7 @@ class Delegate(Generic[_Value]):
         self._timeout = timeout
         self._process: Process | None = None
         self._subject: object = None
+        self._deadline = 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -41,19 +43,33 @@ class Delegate(Generic[_Value]):
         self._end()
 
     def __call__(self, subject: object, *others: object) -> _Value:
+        connection = self.begin(subject, *others)
+        while not (self.is_overdue or connection.poll(TICK)):
+            pass
+        return self.finish()
+
+    def begin(self, subject: object, *others: object) -> Connection:
         """The subject, such as a test with many cases, is sent only when it is a new one."""
         if self._process is None:
             self._process = start(partial(_serve, self._function), makes_files=True)
-        connection = self._process.connection
         fresh = () if subject is self._subject else (subject,)
         self._subject = subject
+        with suppress(OSError):  # A dead worker is found out by `finish`.
+            self._process.connection.send_bytes(pickled((fresh, others)))
+        self._deadline = monotonic() + self._timeout
+        return self._process.connection
+
+    @property
+    def is_overdue(self) -> bool:
+        return monotonic() >= self._deadline
+
+    def finish(self) -> _Value:
+        """Once the connection that `begin` gave is ready, or the call is overdue."""
+        assert self._process is not None
         try:
-            connection.send_bytes(pickled((fresh, others)))
-            deadline = monotonic() + self._timeout
-            while monotonic() < deadline:
-                if connection.poll(TICK):
-                    value: _Value = connection.recv()
-                    return value
+            if self._process.connection.poll():
+                value: _Value = self._process.connection.recv()
+                return value
         except (EOFError, OSError):
             raise LostCallError(Status.ERROR, f"the worker {ending(self._end())}") from None
         self._end()
