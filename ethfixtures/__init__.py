@@ -34,6 +34,7 @@ _HOMES = {
     "suite.bench.benchmarking": ["bench"],
     "suite.diffing": ["CannotCompareError", "diff"],
     "suite.fork_diffing": ["ForkDifference", "diff_forks"],
+    "suite.inputs.contracts": ["load_contracts"],
     "suite.inputs.loading": ["load"],
     "suite.matching.matcher": ["Matcher"],
     "suite.matching.matcher_file": ["load_matcher"],
@@ -89,6 +90,7 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.suite.diffing import diff as diff
     from ethfixtures.suite.fork_diffing import ForkDifference as ForkDifference
     from ethfixtures.suite.fork_diffing import diff_forks as diff_forks
+    from ethfixtures.suite.inputs.contracts import load_contracts as load_contracts
     from ethfixtures.suite.inputs.loading import load as load
     from ethfixtures.suite.matching.matcher import Matcher as Matcher
     from ethfixtures.suite.matching.matcher_file import load_matcher as load_matcher

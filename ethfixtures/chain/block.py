@@ -173,6 +173,8 @@ def execute_block(
     if tracer is not None:
         tracer_at(len(senders), state, tracer)
     run.withdraw(block.withdrawals or ())
+    if block.header.gas_used != run.gas_used:  # As in a block that is being made.
+        block = block.replace(header=block.header.replace(gas_used=run.gas_used))
     run.faults.extend(consensus.finalize(state, block, parent, fork))
     run.close(schedule.deposit_contract)
     if tracer is not None and not run.faults:

@@ -35,7 +35,7 @@ def child_header(choices: Header, parent: Link, settings: ChainSettings) -> Head
         gas_limit=_gas_limit(choices.gas_limit, before, fork),
         gas_used=0,
         nonce=choices.nonce if fork.consensus is Consensus.ETHASH else bytes(8),
-        base_fee_per_gas=consensus.base_fee(before),
+        base_fee_per_gas=consensus.base_fee(before, fork),
         blob_gas_used=0,
         excess_blob_gas=next_excess_blob_gas(before, fork.blobs) if fork.blobs else 0,
     )
@@ -68,7 +68,7 @@ def executed_block(
     )
     if outcome.access_list is not None:
         header = header.replace(block_access_list_hash=access_list_hash(outcome.access_list))
-    return block.replace(header=header)
+    return block.replace(header=consensus.conclude(header, parent, state))
 
 
 def fork_after(parent: Link, choices: Header, settings: ChainSettings) -> Fork:

@@ -81,7 +81,7 @@ def succession_faults(
         reason = Rejection.INVALID_DIFFICULTY
         faults.append(wrong("difficulty", header.difficulty, difficulty, reason))
     if fork.has_base_fee and header.base_fee_per_gas is not None:
-        base_fee = consensus.base_fee(parent)
+        base_fee = consensus.base_fee(parent, fork)
         if header.base_fee_per_gas != base_fee:
             reason = Rejection.INVALID_BASEFEE_PER_GAS
             faults.append(wrong("baseFeePerGas", header.base_fee_per_gas, base_fee, reason))

@@ -4,12 +4,13 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import click
 from attrs import Factory, define
 
 from ethfixtures.cli.options import (
+    contracts_option,
     exclude_fork_option,
     listed,
     timeout_option,
@@ -32,6 +33,9 @@ from ethfixtures.verifiers.filling.api import options_for
 from ethfixtures.verifiers.filling.errors import FillError
 from ethfixtures.verifiers.filling.filled import Fate, Format
 from ethfixtures.verifiers.results import case_id
+
+if TYPE_CHECKING:
+    from ethfixtures.models.anzeon import Contracts
 
 _CHANGES_SHOWN = 10
 _TURNS = (
@@ -68,6 +72,7 @@ _MERGED_TABLE = (
     "--engine", default=BUILT_IN.name, show_default=True, metavar="NAME", help="What computes."
 )
 @writing_fork_options
+@contracts_option
 @click.option("--overwrite", is_flag=True, help="Replace files that exist.")
 @click.option("--list-changes", is_flag=True, help="Name every case whose outcome has changed.")
 @timeout_option("one test")
@@ -79,6 +84,7 @@ def command(
     format_name: Format | None,
     engine: str,
     own: Own,
+    contracts: "Contracts | None",
     overwrite: bool,
     list_changes: bool,
     timeout: float,
@@ -95,7 +101,7 @@ def command(
     excluded = frozenset(listed(exclude_forks))
     with wrong_call(UnknownEngineError, UnknownForkError, ValueError):
         forks = forks_listed(listed(forks), excluded)
-        job = FillJob(forks, excluded, format_name, options_for((), engine, own))
+        job = FillJob(forks, excluded, format_name, options_for((), engine, own, contracts))
         two_tabled = [name for name in forks if schedule_named(name, own).fork_at(0, 0).after_merge]
     if source.is_dir() and output and source.resolve() in output.resolve().parents:
         raise click.UsageError("--output is inside SOURCE, so what is written would be read again")
@@ -115,9 +121,10 @@ def command(
             refusal.show()
             tally.has_failed = True
         has_random = any(
-            isinstance(it, StateTest) and it.env.random is not None for it in each.tests
+            isinstance(it, StateTest) and it.env.random is not None and it.post.keys() & two_tabled
+            for it in each.tests
         )
-        if has_random and two_tabled and "+" not in two_tabled[0]:
+        if has_random and "+" not in two_tabled[0]:
             _say(_MERGED_TABLE.format(two_tabled[0]))
             two_tabled.clear()
     if tally.cases:

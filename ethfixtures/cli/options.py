@@ -248,6 +248,26 @@ def writing_fork_options(fork_files: Sequence[str]) -> tuple[Fork, ...]:
     return forks
 
 
+@group(
+    "contracts",
+    click.option(
+        "--contracts",
+        "contract_paths",
+        multiple=True,
+        metavar="PATH",
+        type=click.Path(exists=True),
+        help="For WBFT chains: go-stablenet's systemcontracts/artifacts, or a genesis file that"
+        " holds the contracts.  [default: stand-ins]",
+    ),
+)
+def contracts_option(contract_paths: Sequence[str]) -> object:
+    if not contract_paths:
+        return None
+    from ethfixtures.suite.inputs.contracts import load_contracts
+
+    return load_contracts(*contract_paths)
+
+
 engine_options = group(
     "options",
     click.option(

@@ -27,7 +27,11 @@ from ethfixtures.forks.checks import suggestion
 from ethfixtures.models.primitives import Address, Json
 from ethfixtures.models.value import Value
 from ethfixtures.verifiers.filling.api import chain_name, forks_with
-from ethfixtures.verifiers.filling.blockchain import genesis_difficulty, with_system_contracts
+from ethfixtures.verifiers.filling.blockchain import (
+    genesis_base_fee,
+    genesis_difficulty,
+    with_system_contracts,
+)
 from ethfixtures.verifiers.filling.builder import ChainBuilder
 from ethfixtures.verifiers.filling.errors import FillError
 from ethfixtures.verifiers.filling.filled import Filled, Format, Variant
@@ -47,8 +51,9 @@ class Genesis(Value):
 
     gas_limit: int = 30_000_000
     timestamp: int = 0
-    base_fee: int = 8
-    """Block 1 then has 7, as a state draft does."""
+    base_fee: int | None = None
+    """By default 8, so that block 1 has 7 as a state draft does. Under WBFT, the lowest."""
+    gas_used: int = 0
     difficulty: int = 0
     """Before the Merge it is at least 131,072."""
     excess_blob_gas: int = 0
@@ -95,7 +100,7 @@ class Block(Value):
     uncles: Sequence["Block | str"] = field(default=(), kw_only=True)
     """Earlier blocks by name, or empty ones, which by default are siblings of the parent."""
     sealing: object = field(default=None, kw_only=True)
-    """Choices that the consensus engine reads."""
+    """Choices that the consensus engine reads: under WBFT, a `Sealing`."""
     tamper: Tampering = field(factory=dict, kw_only=True)
     """Fields to change after execution, by their names in `wire.header.Header`. None drops one."""
     expect: tuple[Expect, ...] = field(default=(), kw_only=True, converter=expectations)
@@ -148,10 +153,12 @@ class ChainDraft(Draft):
         filled = []
         for network in forks_with(format_name, names, options):
             schedule = schedule_for(network, self.config, options.forks)
+            fee = self.genesis.base_fee
             genesis = Header(
                 gas_limit=self.genesis.gas_limit,
                 timestamp=self.genesis.timestamp,
-                base_fee_per_gas=self.genesis.base_fee,
+                gas_used=self.genesis.gas_used,
+                base_fee_per_gas=genesis_base_fee(schedule, 8) if fee is None else fee,
                 difficulty=genesis_difficulty(schedule, self.genesis.difficulty),
                 excess_blob_gas=self.genesis.excess_blob_gas,
                 extra_data=self.genesis.extra_data,
@@ -240,6 +247,8 @@ class _Proposer:
         )
         usual = sum(gas_limit_bounds(before, self._builder.rules(choices, parent)[0])) // 2
         header = self._builder.propose(choices.replace(gas_limit=usual), parent, draft.sealing)
+        if draft.coinbase != COINBASE and header.coinbase != choices.coinbase:
+            raise FillError("a WBFT block's coinbase signs it, so it must be a Validator")
         return header if draft.gas_limit is None else header.replace(gas_limit=draft.gas_limit)
 
     def _uncle(self, uncle: Block | str, parent: Link) -> Header:

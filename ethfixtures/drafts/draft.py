@@ -11,6 +11,7 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import GivenForks
+from ethfixtures.models.anzeon import Contracts
 from ethfixtures.models.arguments import require
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.config import Config
@@ -61,6 +62,7 @@ class Draft(Value):
         format: Literal["state"],
         engine: Engine | str = ...,
         own: GivenForks = ...,
+        contracts: Contracts | None = ...,
     ) -> Sequence[StateTest]: ...
     @overload
     def fill(
@@ -69,6 +71,7 @@ class Draft(Value):
         format: Literal["blockchain"],
         engine: Engine | str = ...,
         own: GivenForks = ...,
+        contracts: Contracts | None = ...,
     ) -> Sequence[BlockchainTest]: ...
     @overload
     def fill(
@@ -77,6 +80,7 @@ class Draft(Value):
         format: Literal["engine"],
         engine: Engine | str = ...,
         own: GivenForks = ...,
+        contracts: Contracts | None = ...,
     ) -> Sequence[EngineTest]: ...
     @overload
     def fill(
@@ -85,6 +89,7 @@ class Draft(Value):
         format: Literal["transaction"],
         engine: Engine | str = ...,
         own: GivenForks = ...,
+        contracts: Contracts | None = ...,
     ) -> Sequence[TransactionTest]: ...
     @overload
     def fill(
@@ -93,6 +98,7 @@ class Draft(Value):
         format: Format | None = ...,
         engine: Engine | str = ...,
         own: GivenForks = ...,
+        contracts: Contracts | None = ...,
     ) -> Sequence[Fillable]: ...
     def fill(
         self,
@@ -100,13 +106,15 @@ class Draft(Value):
         format: Format | None = None,
         engine: Engine | str = BUILT_IN,
         own: GivenForks = (),
+        contracts: Contracts | None = None,
     ) -> Sequence[Fillable]:
         """Its tests for these forks, or else for its own. Raises `FillError` if not as meant."""
         if format not in (None, *self.formats):
             known = get_args(Format) if format not in get_args(Format) else self.formats
             raise FillError(f"the format must be one of {', '.join(known)}, not {format!r}")
         names = fork_names(forks or self.forks)
-        filled = self.filled(names, format or self.formats[0], options_for(forks, engine, own))
+        options = options_for(forks, engine, own, contracts)
+        filled = self.filled(names, format or self.formats[0], options)
         if not filled:
             raise FillError("none of the forks has an Engine API")
         return [each.test for each in filled]

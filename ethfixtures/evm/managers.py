@@ -16,8 +16,6 @@ ACCOUNT_MANAGER: bytes = to_address(0xB00003)
 BLACKLISTED: int = 1 << 63  # Bits of an account's `extra`.
 AUTHORIZED: int = 1 << 62
 
-_UPDATE_GAS = 4500
-_NEW_ACCOUNT_GAS = 25_000
 _NOBODY = bytes(20)
 
 
@@ -49,8 +47,15 @@ def _account(frame: Frame, word: int) -> LiveAccount:
     return frame.machine.state.account(to_address(word))
 
 
-def _write_gas(account: LiveAccount) -> int:
-    return _UPDATE_GAS if account.exists else _UPDATE_GAS + _NEW_ACCOUNT_GAS
+def _charge(
+    frame: Frame, *, balances: int = 0, flags: int = 0, making: LiveAccount | None = None
+) -> None:
+    """For so many writes, and for the account that they make if it does not exist."""
+    prices = frame.machine.rules.fork.stablenet
+    assert prices is not None
+    gas = balances * prices.manager_balance_gas + flags * prices.manager_flag_gas
+    is_new = making is not None and not making.exists
+    frame.gas.charge(gas + is_new * prices.manager_new_account_gas)
 
 
 def _require_balance(account: LiveAccount, amount: int) -> None:
@@ -61,7 +66,7 @@ def _require_balance(account: LiveAccount, amount: int) -> None:
 def _mint(frame: Frame, to: int, amount: int) -> None:
     target = _account(frame, to)
     if amount:
-        frame.gas.charge(_write_gas(target))
+        _charge(frame, balances=1, making=target)
         frame.machine.state.credit(target, amount)
     frame.machine.log_transfer(_NOBODY, target.address, amount)
 
@@ -69,7 +74,7 @@ def _mint(frame: Frame, to: int, amount: int) -> None:
 def _burn(frame: Frame, holder: int, amount: int) -> None:
     source = _account(frame, holder)
     _require_balance(source, amount)
-    frame.gas.charge(_UPDATE_GAS)
+    _charge(frame, balances=1)
     if not source.exists:  # Even a burn of nothing makes the account, until the transaction ends.
         frame.machine.state.credit(source, 0)
     frame.machine.state.debit(source, amount)
@@ -83,7 +88,7 @@ def _transfer(frame: Frame, holder: int, to: int, amount: int) -> None:
         _mint(frame, to, amount)
         return
     if amount:
-        frame.gas.charge(_UPDATE_GAS + _write_gas(target))
+        _charge(frame, balances=2, making=target)
         frame.machine.state.debit(source, amount)
         frame.machine.state.credit(target, amount)
     frame.machine.log_transfer(source.address, target.address, amount)
@@ -91,13 +96,13 @@ def _transfer(frame: Frame, holder: int, to: int, amount: int) -> None:
 
 def _set_flag(flag: int, frame: Frame, word: int) -> None:
     account = _account(frame, word)
-    frame.gas.charge(_write_gas(account))
+    _charge(frame, flags=1, making=account)
     frame.machine.state.set_extra(account, account.extra | flag)
 
 
 def _clear_flag(flag: int, frame: Frame, word: int) -> None:
     account = _account(frame, word)
-    frame.gas.charge(_UPDATE_GAS)
+    _charge(frame, flags=1)
     if account.extra & flag:
         frame.machine.state.set_extra(account, account.extra & ~flag)
     else:

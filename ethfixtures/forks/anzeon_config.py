@@ -6,11 +6,22 @@ from attrs import evolve
 
 from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import ChainConfigError
+from ethfixtures.forks.precompiles import P256_VERIFY
+from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.anzeon import AnzeonConfig, SystemContract
 from ethfixtures.models.converter import structure_strictly
 from ethfixtures.models.primitives import Json
 
 _KEYS = ("anzeon", "boho", "applepieBlock", "bohoBlock", "transitions")
+_TO_LONDON = """homestead eip150 eip155 eip158 byzantium constantinople petersburg istanbul
+    muirGlacier berlin london"""
+TIMING: dict[str, Json] = {
+    "requestTimeoutSeconds": 2,
+    "blockPeriodSeconds": 1,
+    "epochLength": 10,
+    "proposerPolicy": 0,
+}
+"""What a node demands under `anzeon.wbft`, as the client's own test fork has it."""
 
 
 def read_anzeon(chain: Mapping[str, Json]) -> AnzeonConfig:
@@ -24,6 +35,17 @@ def read_anzeon(chain: Mapping[str, Json]) -> AnzeonConfig:
     if config.boho_block is not None and config.boho_block < (config.applepie_block or 0):
         raise ChainConfigError("config.bohoBlock is before config.applepieBlock")
     return config
+
+
+def fork_blocks(schedule: Schedule) -> dict[str, int]:
+    """The keys by which a node's config starts the forks of this schedule."""
+    starts = {f"{name}Block": 0 for name in _TO_LONDON.split()}
+    for each in schedule.activations:
+        if each.fork.delegates_fees:
+            starts.setdefault("applepieBlock", each.block)
+        if any(precompile.name == P256_VERIFY.name for precompile in each.fork.precompiles):
+            starts.setdefault("bohoBlock", each.block)
+    return starts
 
 
 def with_moved_contracts(fork: Fork, chain: Mapping[str, Json]) -> Fork:

@@ -5,11 +5,12 @@ from enum import Enum
 
 from attrs import asdict, has
 
-from ethfixtures.forks.fork import Fork, StableNet
+from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile
 
 ABSENT = "none"
+_ADDRESSES = ("coin_adapter", "council")
 
 
 def features(fork: Fork) -> dict[str, str]:
@@ -26,8 +27,8 @@ def differences(first: Fork, second: Fork) -> dict[str, tuple[str, str]]:
 def _features(fork: Fork) -> Iterator[tuple[str, str]]:
     for name, value in asdict(fork, recurse=False).items():
         if has(type(value)):
-            spell = hex if isinstance(value, StableNet) else _text
-            yield from ((f"{name}.{key}", spell(part)) for key, part in asdict(value).items())
+            for key, part in asdict(value).items():
+                yield f"{name}.{key}", hex(part) if key in _ADDRESSES else _text(part)
         elif name not in ("name", "opcodes", "precompiles") and value is not None:
             yield name, _text(value)
     for opcode in fork.opcodes:

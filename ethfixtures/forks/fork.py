@@ -52,12 +52,26 @@ class Blobs:
 
 @frozen(kw_only=True)
 class StableNet:
-    """StableNet's account flags, protocol logs and native managers, and who may call those."""
+    """StableNet's account flags, protocol logs, native managers and base fee."""
 
-    coin_adapter: int = 0x1000
+    coin_adapter: int = 0x1000  # These two may call the managers.
     council: int = 0x1004
+    manager_balance_gas: int = 4500  # For each balance that a manager writes.
+    manager_flag_gas: int = 4500
+    manager_new_account_gas: int = 25_000
+
+    min_base_fee: int = 20 * 10**12  # Also that of a genesis.
+    max_base_fee: int = 20 * 10**15
+    base_fee_step_percent: int = 2
+    busy_percent: int = 20  # The base fee rises after a block that is fuller than this,
+    idle_percent: int = 6  # and falls after one that is emptier than this.
 
     def __attrs_post_init__(self) -> None:
+        check_fields(self, "stablenet")
+        check_range("stablenet", "min_base_fee", self.min_base_fee, 0, self.max_base_fee)
+        check_range("stablenet", "base_fee_step_percent", self.base_fee_step_percent, 0, 100)
+        check_range("stablenet", "busy_percent", self.busy_percent, 0, 100)
+        check_range("stablenet", "idle_percent", self.idle_percent, 0, self.busy_percent)
         check_range("stablenet", "coin_adapter", self.coin_adapter, 0, 2**160 - 1)
         check_range("stablenet", "council", self.council, 0, 2**160 - 1)
 
@@ -232,6 +246,13 @@ class Fork(Features):
         if self.blobs is None:
             raise ValueError(f"{self.name} has no blobs")
         return evolve(self, blobs=changed(self.blobs, **limits))
+
+    @_takes_fields_of(StableNet)
+    def with_stablenet(self, **terms: int) -> Self:
+        """This fork with other values for fields of `StableNet`."""
+        if self.stablenet is None:
+            raise ValueError(f"{self.name} is no fork of StableNet")
+        return evolve(self, stablenet=changed(self.stablenet, **terms))
 
     def with_precompiles(self, *added: Precompile | str) -> Self:
         """This fork with these precompiles, each replacing any at its address."""

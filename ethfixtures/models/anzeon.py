@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, TypeAlias
 
 from attrs import field, frozen
 
 from ethfixtures.models import scalars
 from ethfixtures.models.layout import Key, Number, Spelling
 from ethfixtures.models.primitives import Address
+
+Contracts: TypeAlias = Mapping[tuple[str, str], bytes]
+"""The code of system contracts, by each one's key in a chain config and its version."""
 
 
 class TieOrder(StrEnum):

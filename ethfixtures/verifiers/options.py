@@ -1,5 +1,8 @@
 """What a verifier is told besides the fixture."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
 from attrs import field, frozen
 
 from ethfixtures.engines.builtin import BUILT_IN
@@ -13,6 +16,9 @@ from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
 from ethfixtures.state.scheme import Scheme
 
+if TYPE_CHECKING:
+    from ethfixtures.models.anzeon import Contracts
+
 
 @frozen(kw_only=True)
 class Options:
@@ -24,10 +30,12 @@ class Options:
     keeps_storage: bool = False  # Without EIP-7610, under a fork with block access lists.
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
+    contracts: "Contracts | None" = field(default=None, hash=False)  # For filling WBFT chains.
 
     def __attrs_post_init__(self) -> None:
         require("config", self.config, Config | None, "a Config, such as Config(chain={...})")
         require("eip7610", self.eip7610, bool | None, "True, False or None")
+        require("contracts", self.contracts, Mapping | None, "what `load_contracts` gives")
         tracer = self.tracer
         if tracer is not None and (isinstance(tracer, type) or not hasattr(tracer, "record")):
             raise TypeError(f"tracer must be an object such as TraceCollector(), not {tracer!r}")

@@ -121,7 +121,7 @@ def test_a_state_test_in_the_other_formats():
         (lambda: fill(evolve(ADD, post={})), "name one"),
         (lambda: fill(loaded("rlp/items.json")[0]), "cannot be filled"),
         (lambda: fill(loaded("blockchain/uncles.json")[0], "Berlin", "London"), "one fork"),
-        (lambda: list(fill_as_chains(ADD, "Anzeon")), "WBFT"),
+        (lambda: fill(loaded("anzeon/chains/fees.json")[0]), "not a test validator's"),
         (lambda: [fill(x, "Osaka") for x in loaded("blockchain/invalid_blocks.json")], "mend"),
     ],
 )
@@ -143,8 +143,7 @@ def test_the_command_overwrites_only_when_asked(tmp_path):
 
 def test_without_an_output_the_command_prints_only_the_file():
     run = command(FIXTURES / "state/add.json", "--fork", "Anzeon,Cancun")
-    assert list(ethfixtures.loads(run.stdout)[0].post) == ["Anzeon", "Cancun"]
-    assert "Anzeon+3855" in run.stderr
+    assert list(ethfixtures.loads(run.stdout)[0].post) == [f"Anzeon{REAL_BLOCK_EIPS}", "Cancun"]
 
 
 @pytest.mark.parametrize("packed", [False, True])

@@ -16,6 +16,10 @@ from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 
 
+class CannotProposeError(Exception):
+    """The block that a test asks for cannot be made, such as for want of a key."""
+
+
 @frozen
 class ChainSettings:
     """What holds for a whole chain."""
@@ -47,6 +51,10 @@ class ConsensusEngine(ABC):
         """For a proposer: the header with what execution reads. `state` is the parent's."""
         return header
 
+    def conclude(self, header: Header, parent: Link, state: State) -> Header:
+        """For a proposer: the header with what depends on the state after the block."""
+        return header
+
     def seal(self, block: Block, parent: Link, choices: object) -> Block:
         """For a proposer: the executed block, signed. `choices` are a draft's, or else None."""
         return block
@@ -66,7 +74,7 @@ class ConsensusEngine(ABC):
         """The fewest seconds that must lie between this block and its parent."""
         return 1
 
-    def base_fee(self, parent: Header) -> int:
+    def base_fee(self, parent: Header, fork: Fork) -> int:
         return next_base_fee(parent)
 
     def random(self, header: Header) -> int | None:

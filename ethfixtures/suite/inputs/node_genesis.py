@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
-from ethfixtures.chain.consensus.wbft.fees import MIN_BASE_FEE
+from ethfixtures.chain.consensus.wbft.fees import fee_terms
 from ethfixtures.chain.fees import INITIAL_BASE_FEE
 from ethfixtures.evm.managers import AUTHORIZED, BLACKLISTED
 from ethfixtures.forks.anzeon_config import read_anzeon
@@ -18,7 +18,7 @@ from ethfixtures.forks.names import ChainConfigError
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models import scalars
 from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.anzeon import AnzeonConfig, SystemContract
+from ethfixtures.models.anzeon import AnzeonConfig
 from ethfixtures.models.config import Config
 from ethfixtures.models.genesis_file import GenesisFile
 from ethfixtures.models.primitives import Address
@@ -50,7 +50,7 @@ def build_genesis(file: GenesisFile, artifacts: Path | None = None) -> Genesis:
             config, "anzeon", _code_of("anzeon", schedule.anzeon, file, artifacts)
         )
         schedule = evolve(schedule, anzeon=read_anzeon(complete.chain))
-        base_fee = MIN_BASE_FEE  # Whatever the file says.
+        base_fee = fee_terms(schedule.fork_at(0, 0)).min_base_fee  # Whatever the file says.
     inputs = _inputs(file, INITIAL_BASE_FEE if base_fee is None else base_fee)
     return _complete(inputs, file.alloc, config, schedule)
 
@@ -107,7 +107,7 @@ def _code_of(
         if contract.code is not None:
             continue
         if artifacts is not None:
-            found[key] = _artifact(artifacts, key, contract)
+            found[key] = artifact(artifacts, key, contract.version)
         elif at_genesis:
             found[key] = _allocated(file.alloc, key, contract.address)
     return found
@@ -123,10 +123,10 @@ def _allocated(accounts: Allocation, key: str, address: Address) -> bytes:
     return code
 
 
-def _artifact(folder: Path, key: str, contract: SystemContract) -> bytes:
-    if not contract.version.isalnum():  # It becomes part of a path.
-        raise ChainConfigError(f"{key} has the unknown version {contract.version!r:.80}")
-    path = folder / contract.version / (key[0].upper() + key[1:])
+def artifact(folder: Path, key: str, version: str) -> bytes:
+    if not version.isalnum():  # It becomes part of a path.
+        raise ChainConfigError(f"{key} has the unknown version {version!r:.80}")
+    path = folder / version / (key[0].upper() + key[1:])
     try:
         return scalars.data(path.read_text(encoding="utf-8-sig").strip())
     except (OSError, ValueError) as error:

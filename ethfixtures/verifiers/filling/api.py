@@ -1,7 +1,7 @@
 """`fill`, and the other formats that a test can be written in."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
@@ -24,25 +24,38 @@ from ethfixtures.verifiers.filling.handwriting import stated_intents
 from ethfixtures.verifiers.filling.intent import Intents, names_in
 from ethfixtures.verifiers.filling.payloads import has_engine_api
 from ethfixtures.verifiers.filling.spelling import PAYER_KEY
-from ethfixtures.verifiers.filling.state import executed_test, signed_test
+from ethfixtures.verifiers.filling.state import (
+    executed_test,
+    for_real_blocks,
+    is_for_stablenet,
+    signed_test,
+)
 from ethfixtures.verifiers.filling.transaction import fill_transaction, transactions_of_cases
 from ethfixtures.verifiers.options import Options
+
+if TYPE_CHECKING:
+    from ethfixtures.models.anzeon import Contracts
 
 Test = TypeVar("Test", bound=BaseFixture)
 
 
 def fill(
-    test: Test, *forks: str | Fork, engine: Engine | str = BUILT_IN, own: GivenForks = ()
+    test: Test,
+    *forks: str | Fork,
+    engine: Engine | str = BUILT_IN,
+    own: GivenForks = (),
+    contracts: "Contracts | None" = None,
 ) -> Test:
     """The state, blockchain, engine or transaction test, expecting what `engine` computes.
 
     It is filled for `forks`, which are names or ranges, or else for those that it has. A chain
-    holds one fork. Names can also be those of your `own` forks.
+    holds one fork. Names can also be those of your `own` forks. A WBFT chain gets these system
+    `contracts`, or else stand-ins.
     """
     require("test", test, BaseFixture, "one test from `load`")
     if isinstance(test, BlockchainTest | EngineTest) and len(fork_names(forks)) > 1:
         raise FillError("a chain holds one fork, so fill it once for each")
-    (filled,) = _as(type(test), test, forks, engine, own)
+    (filled,) = _as(type(test), test, forks, engine, own, contracts)
     return filled
 
 
@@ -59,9 +72,10 @@ def fill_as_chains(
     *forks: str | Fork,
     engine: Engine | str = BUILT_IN,
     own: GivenForks = (),
+    contracts: "Contracts | None" = None,
 ) -> Iterator[BlockchainTest]:
     """A blockchain test for each fork. Each case of a state test gives one, of one block."""
-    return _as(BlockchainTest, test, forks, engine, own)
+    return _as(BlockchainTest, test, forks, engine, own, contracts)
 
 
 def fill_as_payloads(
@@ -80,8 +94,9 @@ def _as(
     forks: Sequence[str | Fork],
     engine: Engine | str,
     own: GivenForks,
+    contracts: "Contracts | None" = None,
 ) -> Iterator[Test]:
-    options = options_for(forks, engine, own)
+    options = options_for(forks, engine, own, contracts)
     source = fillable(test)
     filled = refill(source, fork_names(forks), kind.format, options)
     if not filled:
@@ -89,9 +104,16 @@ def _as(
     return (each.test for each in filled if isinstance(each.test, kind))
 
 
-def options_for(forks: Iterable[str | Fork], engine: Engine | str, own: GivenForks) -> Options:
+def options_for(
+    forks: Iterable[str | Fork],
+    engine: Engine | str,
+    own: GivenForks,
+    contracts: "Contracts | None" = None,
+) -> Options:
     given = (each for each in forks if isinstance(each, Fork))
-    return Options(engine=engine, forks=(*own_forks(own), *given), eip7610=False)
+    return Options(
+        engine=engine, forks=(*own_forks(own), *given), eip7610=False, contracts=contracts
+    )
 
 
 def fork_names(forks: Iterable[str | Fork]) -> list[str]:
@@ -144,12 +166,16 @@ def fill_cases(
     test: StateTest, intents: Intents, names: Sequence[str], format_name: str, options: Options
 ) -> list[Filled]:
     names = forks_with(format_name, names, options)
+    if format_name == StateTest.format:
+        test, names = for_real_blocks(test, names, options)
     signed = signed_test(test, names, intents, options)
     if format_name == StateTest.format:
         return [executed_test(signed, intents, options)]
     if format_name == TransactionTest.format:
         return list(transactions_of_cases(signed, intents, options))
-    return list(chains_of_cases(signed, intents, format_name, options))
+    return list(
+        chains_of_cases(signed, intents, format_name, options, is_for_stablenet(test, options))
+    )
 
 
 def forks_with(format_name: str, names: Sequence[str], options: Options) -> Sequence[str]:

@@ -18,7 +18,7 @@ from ethfixtures.models.engine import EngineTest
 from ethfixtures.models.primitives import Address, Hash32
 from ethfixtures.models.state import Environment, StateTest
 from ethfixtures.verifiers.claims.headers import header_from, spell_out
-from ethfixtures.verifiers.filling.builder import ChainBuilder
+from ethfixtures.verifiers.filling.builder import ChainBuilder, is_wbft
 from ethfixtures.verifiers.filling.errors import FillError
 from ethfixtures.verifiers.filling.filled import REJECTED_BLOCK, Filled, Variant
 from ethfixtures.verifiers.filling.intent import Intents, read_intents, require_known_forks
@@ -83,7 +83,13 @@ def with_system_contracts(pre: Allocation, schedule: Schedule) -> Allocation:
 
 def genesis_difficulty(schedule: Schedule, wish: int) -> int:
     is_mined = schedule.activations[0].fork.consensus is Consensus.ETHASH
-    return max(wish, DEFAULT_DIFFICULTY) if is_mined else 0
+    return max(wish, DEFAULT_DIFFICULTY) if is_mined else int(is_wbft(schedule))
+
+
+def genesis_base_fee(schedule: Schedule, wish: int) -> int:
+    """A StableNet node takes no wish."""
+    terms = schedule.activations[0].fork.stablenet
+    return terms.min_base_fee if terms and is_wbft(schedule) else wish
 
 
 def base_fee_before(base_fee: int) -> int:
@@ -99,13 +105,16 @@ def refill_chain(
     require_known_forks(intents, [network, test.network, *(each.name for each in options.forks)])
     genesis, pre, config = header_from(test.genesis), test.pre, test.config
     if network != test.network:
-        config = config and evolve(config, chain={})
+        kept = ("anzeon", "transitions") * is_wbft(schedule_for(network, None, options.forks))
+        config = config and evolve(
+            config, chain={key: config.chain[key] for key in kept if key in config.chain}
+        )
         schedule = schedule_for(network, config, options.forks)
         pre = with_system_contracts(pre, schedule)
         genesis = genesis.replace(
             difficulty=genesis_difficulty(schedule, genesis.difficulty),
             # The lowest that geth's runner takes, as the transactions may be priced for none.
-            base_fee_per_gas=genesis.base_fee_per_gas or 1,
+            base_fee_per_gas=genesis_base_fee(schedule, genesis.base_fee_per_gas or 1),
         )
     builder = ChainBuilder(network, genesis, pre, config, intents, options)
     links: dict[bytes, Link] = {test.genesis.hash: builder.root}  # By each block's old hash.
@@ -145,7 +154,7 @@ def _resend(
             raise FillError(f"{at} is invalid in a way that rebuilding would mend")
     if parent is not None and not (link is None and should_fail):
         # The children of a block that has become invalid go on from its parent.
-        links[old.header.hash] = link or parent
+        links[stated.header.hash if stated.header else old.header.hash] = link or parent
 
 
 def _uncle(builder: ChainBuilder, old: Header, links: dict[bytes, Link]) -> Header:
@@ -168,9 +177,12 @@ def _rebuilt(builder: ChainBuilder, draft: Block, parent: Link) -> bytes:
 
 
 def chains_of_cases(
-    test: StateTest, intents: Intents, format_name: str, options: Options
+    test: StateTest, intents: Intents, format_name: str, options: Options, is_native: bool
 ) -> Iterator[Filled]:
-    """A chain of one block, number 1, for each case of a state test that has been signed."""
+    """A chain of one block, number 1, for each case of a state test that has been signed.
+
+    `is_native` tells that the test was written for StableNet.
+    """
     env = test.env
     for network, cases in test.post.items():
         schedule = schedule_for(network, test.config, options.forks)
@@ -198,8 +210,17 @@ def chains_of_cases(
                 evolve(each, indexes=None, block=0, transaction=0)
                 for each in intents_of_case(intents, case.indexes)
             )
-            builder = ChainBuilder(network, genesis, pre, test.config, meant, options)
             draft = Block(header=choices, transactions=body, raw_transactions=(raw,))
+            config = test.config
+            if is_wbft(schedule):
+                from ethfixtures.verifiers.filling.repricing import LATEST_TIMESTAMP, wbft_setting
+
+                fork = schedule.fork_at(1, choices.timestamp)
+                genesis, pre, config, tx = wbft_setting(test, body[0], fork, is_native)
+                timestamp = min(choices.timestamp, LATEST_TIMESTAMP)
+                header = choices.replace(timestamp=timestamp, gas_limit=genesis.gas_limit)
+                draft = Block(header=header, transactions=(tx,))
+            builder = ChainBuilder(network, genesis, pre, config, meant, options)
             builder.send(_rebuilt(builder, draft, builder.root))
             name = f"{test.name}_{network}_{index}"
             filled = builder.finish(format_name, name, "", test.info)

@@ -1,6 +1,7 @@
 """Growing a chain block by block, holding each against the intent, and writing it as a test."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from attrs import asdict, evolve
 from ethfixtures.chain.building import child_header, executed_block, fork_after
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings, ConsensusEngine
+from ethfixtures.chain.consensus.wbft.stand_ins import is_stand_in
 from ethfixtures.chain.faults import Fault
 from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.link import Link
@@ -17,6 +19,7 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.builtin.chain import rejection
 from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.blockchain import BlockchainTest, DecodedBlock, FixtureBlock
 from ethfixtures.models.config import Config
@@ -54,6 +57,10 @@ class _Sent(NamedTuple):
     insertion: Insertion
 
 
+def is_wbft(schedule: Schedule) -> bool:
+    return schedule.activations[0].fork.consensus is Consensus.WBFT
+
+
 class ChainBuilder:
     """`propose` a header, `seal` a block under it, `send` that; at the end, `finish`."""
 
@@ -67,13 +74,18 @@ class ChainBuilder:
         options: Options,
     ) -> None:
         schedule = pinned(schedule_for(network, config, options.forks), options)
+        if is_wbft(schedule):
+            from ethfixtures.verifiers.filling.stablenet import completed_config
+
+            config = completed_config(config, schedule, pre, options.contracts)
+            schedule = schedule_for(network, config, options.forks)
         self._forks = [each.fork for each in schedule.activations]
-        if any(fork.consensus is Consensus.WBFT for fork in self._forks):
-            raise FillError("WBFT blocks need the validators' keys, which no test holds")
         self._network, self._pre, self._config = network, pre, config
         self._intents, self._options = intents, options
         self.settings = ChainSettings(schedule)
-        database = genesis_database(pre, DEFAULT_SCHEME)
+        consensus = consensus_engine(self._forks[0], self.settings)
+        database = genesis_database(consensus.genesis_accounts(pre), DEFAULT_SCHEME)
+        genesis = genesis.replace(extra_data=consensus.genesis_extra_data(genesis.extra_data))
         self._genesis = derive_genesis(genesis, database.root, schedule)
         self._tree = BlockTree(self._genesis.header, database, self.settings)
         self.root = self._tree.head
@@ -117,8 +129,9 @@ class ChainBuilder:
         if block is not None:
             insertion = self._tree.insert(block, len(encoded), watch.probe)
             link = None if insertion.faults else self._tree.links[consensus.block_hash(header)]
-        watch.judge(block, insertion, partial(self.state_of, link or parent or self._tree.head))
         self._sent.append(_Sent(encoded, block, insertion))
+        with self._blaming_stand_ins():
+            watch.judge(block, insertion, partial(self.state_of, link or parent or self._tree.head))
         return link
 
     def fates(self) -> Fates:
@@ -133,8 +146,9 @@ class ChainBuilder:
         self, format_name: str, name: str, path: str, info: Mapping[str, Json]
     ) -> BlockchainTest | EngineTest:
         """The test, once the head is as meant and any other engine has passed it."""
-        self._judge_end()
-        head = self._tree.head
+        with self._blaming_stand_ins():
+            self._judge_end()
+        head, wbft = self._tree.head, is_wbft(self.settings.schedule)
         genesis = spell_out(self._genesis.header, self.root.hash)
         post_state = dict(sorted(self._tree.state_of(head).accounts().items()))
         config = evolve(filled_config(self._config, self._forks), network=self._network)
@@ -163,15 +177,31 @@ class ChainBuilder:
                 network=self._network,
                 genesis=genesis,
                 pre=self._pre,
-                post_state=post_state,
+                # The accounts would repeat the system contracts, which are most of the test.
+                post_state=None if wbft else post_state,
+                post_state_hash=Hash32(head.header.state_root) if wbft else None,
                 last_block_hash=Hash32(head.hash),
                 config=config,
                 genesis_rlp=encode_block(self._genesis),
                 blocks=tuple(map(self._fixture_block, self._sent)),
-                seal_engine="NoProof",
+                seal_engine="WBFT" if wbft else "NoProof",
                 info=info,
             )
         return test if self._options.engine is BUILT_IN else self._confirmed(test)
+
+    @contextmanager
+    def _blaming_stand_ins(self) -> Iterator[None]:
+        try:
+            yield
+        except IntentError as error:
+            config = self.settings.schedule.anzeon
+            contracts = config.anzeon.system_contracts.named() if config else ()
+            stand_ins = {each.address for _, each in contracts if is_stand_in(each.code)}
+            blocks = (each.block for each in self._sent if each.block)
+            if not any(tx.to in stand_ins for block in blocks for tx in block.transactions):
+                raise
+            hint = "the system contracts were stand-ins; --contracts names the real ones"
+            raise IntentError(error.args[0], error.mismatches, hint) from None
 
     def _judge_end(self) -> None:
         head = self._tree.head

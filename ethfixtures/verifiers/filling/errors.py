@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ethfixtures.chain.consensus.protocol import CannotProposeError
 from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.forks.names import UnknownForkError
@@ -34,5 +35,11 @@ def refusing() -> Iterator[None]:
     """What verifying would turn into a status is a `FillError` here."""
     try:
         yield
-    except (MalformedCaseError, UnsupportedCaseError, UnknownForkError, LimitExceededError) as why:
+    except (
+        CannotProposeError,
+        LimitExceededError,
+        MalformedCaseError,
+        UnknownForkError,
+        UnsupportedCaseError,
+    ) as why:
         raise FillError(str(why)) from why

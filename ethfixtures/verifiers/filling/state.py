@@ -10,6 +10,7 @@ from attrs import evolve
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Execution
 from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.forks.schedule import schedule_named
 from ethfixtures.models import scalars
 from ethfixtures.models.account import Allocation
@@ -48,6 +49,7 @@ from ethfixtures.wire.transaction import (
 )
 from ethfixtures.wire.transaction_decoding import transaction_type
 
+REAL_BLOCK_EIPS: Final = "+3855+3860+1153+5656+6780+7702"
 _LISTS: Final = {"data": "data", "gas": "gas_limit", "value": "value"}
 
 
@@ -56,9 +58,7 @@ def signed_test(
 ) -> StateTest:
     """With the cases of these forks, each with its bytes, and all that the forks read."""
     _require_sense(test, intents, [*names, *(each.name for each in options.forks)])
-    forks = [
-        each.fork for name in names for each in schedule_named(name, options.forks).activations
-    ]
+    forks = _forks_named(names, options)
     template, key = test.transaction, test.transaction.secret_key
     if key and is_secret_key(key) and template.sender is None:
         template = evolve(template, sender=Address(address_of(key)))
@@ -75,6 +75,46 @@ def signed_test(
         for name in names
     }
     return evolve(ready, post=post)
+
+
+def for_real_blocks(
+    test: StateTest, names: Sequence[str], options: Options
+) -> tuple[StateTest, Sequence[str]]:
+    """With a random value, a StableNet fork takes opcodes that none of its blocks has.
+
+    The value stays only in a test that was written for such a fork, or that another fork needs it
+    for. In the second case, the fork's name asks for the opcodes.
+    """
+    two_tabled = [name for name in names if _has_two_tables(name, options)]
+    random = test.env.random
+    if not two_tabled or (
+        random is not None and any(_has_two_tables(name, options) for name in test.post)
+    ):
+        return test, names
+    if not any(fork.consensus is Consensus.BEACON for fork in _forks_named(names, options)):
+        # Opcode 0x44 then gives the difficulty.
+        env = test.env if random is None else evolve(test.env, random=None, difficulty=random)
+        return evolve(test, env=env), names
+    return test, [name + REAL_BLOCK_EIPS * (name in two_tabled) for name in names]
+
+
+def is_for_stablenet(test: StateTest, options: Options) -> bool:
+    return any(fork.stablenet for name in test.post for fork in _known_forks(name, options))
+
+
+def _has_two_tables(name: str, options: Options) -> bool:
+    return any(fork.after_merge for fork in _known_forks(name, options))
+
+
+def _known_forks(name: str, options: Options) -> list[Fork]:
+    try:
+        return _forks_named([name], options)
+    except UnknownForkError:
+        return []
+
+
+def _forks_named(names: Sequence[str], options: Options) -> list[Fork]:
+    return [each.fork for it in names for each in schedule_named(it, options.forks).activations]
 
 
 def executed_test(test: StateTest, intents: Intents, options: Options) -> Filled:
@@ -176,12 +216,12 @@ def _transaction_bytes(test: StateTest, fork: Fork, case: Expectation) -> bytes 
     if not key or not is_secret_key(key):
         return stated
     unsigned = described_transaction(template, case.indexes, fork.chain_id)
-    if (payer := _payer_key(test)) is not None:
+    if (payer := payer_key(test)) is not None:
         if unsigned.type != DYNAMIC_FEE:
             raise FillError("only a transaction of type 2, with maxFeePerGas, can have a fee payer")
-        return _signed(unsigned.replace(type=FEE_DELEGATED), key, payer)
+        return signed_encoding(unsigned.replace(type=FEE_DELEGATED), key, payer)
     if stated and not case_transaction(template, case.indexes, stated, fork.chain_id).mismatches:
-        if fork.has_replay_protection or stated != _signed(unsigned, key, None):
+        if fork.has_replay_protection or stated != signed_encoding(unsigned, key, None):
             return stated
     elif stated and transaction_type(stated) == FEE_DELEGATED:
         raise FillError(
@@ -190,10 +230,10 @@ def _transaction_bytes(test: StateTest, fork: Fork, case: Expectation) -> bytes 
         )
     if unsigned.type == LEGACY and not fork.has_replay_protection:
         unsigned = unsigned.replace(chain_id=None)
-    return _signed(unsigned, key, None)
+    return signed_encoding(unsigned, key, None)
 
 
-def _payer_key(test: StateTest) -> bytes | None:
+def payer_key(test: StateTest) -> bytes | None:
     if (stated := test.info.get(PAYER_KEY)) is None:
         return None
     try:
@@ -205,9 +245,9 @@ def _payer_key(test: StateTest) -> bytes | None:
 
 
 @lru_cache(maxsize=256)  # The forks of a test share its transactions.
-def _signed(transaction: Transaction, key: bytes, payer_key: bytes | None) -> bytes:
+def signed_encoding(transaction: Transaction, key: bytes, payer: bytes | None) -> bytes:
     signed = sign_transaction(transaction, key)
-    return encode_transaction(sign_as_fee_payer(signed, payer_key) if payer_key else signed)
+    return encode_transaction(sign_as_fee_payer(signed, payer) if payer else signed)
 
 
 def _execute(checker: StateChecker, name: str, case: Expectation) -> Execution:

@@ -10,6 +10,13 @@ from ethfixtures.forks.precompiles import BLS_POSSESSION
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.anzeon import SystemContract
 
+ADDRESSES: Mapping[str, int] = {
+    "govValidator": 0x1001,
+    "nativeCoinAdapter": 0x1000,
+    "govMinter": 0x1003,
+    "govMasterMinter": 0x1002,
+    "govCouncil": 0x1004,
+}
 DEFAULT_GAS_TIP = 27_600 * 10**9
 _DEFAULT_PROPOSALS = 3
 _MAX_PROPOSALS = 50

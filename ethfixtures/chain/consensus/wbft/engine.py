@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from ethfixtures.chain.consensus.protocol import ChainSettings, ConsensusEngine
+from ethfixtures.chain.consensus.protocol import CannotProposeError, ChainSettings, ConsensusEngine
 from ethfixtures.chain.consensus.wbft import epochs, fees, genesis, seals
+from ethfixtures.chain.consensus.wbft.contracts import ADDRESSES
 from ethfixtures.chain.consensus.wbft.diligence import Scores, UnscorableError
 from ethfixtures.chain.consensus.wbft.election import elect, record_faults
 from ethfixtures.chain.consensus.wbft.extra import (
@@ -12,6 +13,7 @@ from ethfixtures.chain.consensus.wbft.extra import (
     Extra,
     block_hash,
     decode_extra,
+    encode_extra,
     extra_of,
 )
 from ethfixtures.chain.consensus.wbft.slots import Registry
@@ -30,7 +32,7 @@ from ethfixtures.wire.hashing import EMPTY_LIST_HASH
 from ethfixtures.wire.header import Header
 
 _DEFAULT_CONFIG = AnzeonConfig()
-_DEFAULT_REGISTRY = to_address(0x1001)
+_DEFAULT_REGISTRY = to_address(ADDRESSES["govValidator"])
 
 
 class Wbft(ConsensusEngine):
@@ -56,8 +58,8 @@ class Wbft(ConsensusEngine):
     def block_period(self, header: Header) -> int:
         return epochs.terms_at(self._config, header.number).block_period
 
-    def base_fee(self, parent: Header) -> int:
-        return fees.next_base_fee(parent)
+    def base_fee(self, parent: Header, fork: Fork) -> int:
+        return fees.next_base_fee(parent, fork)
 
     def required_tip(self, header: Header) -> int | None:
         extra = extra_of(header)
@@ -97,14 +99,64 @@ class Wbft(ConsensusEngine):
         extra = extra_of(header)
         if extra is None or extra.epoch is None or not self._ends_epoch(number):
             return []  # `faults` has judged whether a record belongs here.
-        registry, ties = Registry(state, self._registry_at(number)), self._config.anzeon.tie_order
         try:
-            scores = Scores(self._config, header, parent, epoch)
-            orders = list(TieOrder) if ties is None else [ties]
-            due = [elect(scores, registry, header.mix_hash, each) for each in orders]
+            due = self._elections(header, parent, epoch, state)
         except UnscorableError as error:
             return [fault(f"the epoch cannot end: {error}", Rejection.WBFT_INVALID_EPOCH_INFO)]
         return [] if extra.epoch in due else record_faults(extra.epoch, due[0])
+
+    def prepare(self, header: Header, parent: Link, state: State, choices: object) -> Header:
+        """Unless the coinbase is a test validator, whoever's turn it is proposes."""
+        from ethfixtures.chain.consensus.wbft import proposing, validators  # Only filling needs it.
+
+        sealing, extra = proposing.sealing_of(choices), proposing.draft_extra(header, choices)
+        extra = extra._replace(gas_tip=Registry(state, self._registry).gas_tip())
+        if validators.with_address(header.coinbase) is None:
+            addresses, last = self._epoch_after(parent).addresses, parent.header.coinbase
+            is_sticky = epochs.terms_at(self._config, header.number).is_sticky
+            proposer = proposing.in_turn(addresses, last, extra.round, is_sticky)
+            header = header.replace(coinbase=proposer)
+        if parent.parent is not None:
+            epoch = epochs.epoch_of(self._config, parent)
+            extra = proposing.with_previous_seals(extra, parent.header, epoch, sealing)
+        chain_id = self.settings.schedule.chain_id
+        return proposing.with_reveal(header, extra, parent.header, chain_id, sealing)
+
+    def conclude(self, header: Header, parent: Link, state: State) -> Header:
+        """An epoch that cannot end keeps the last record, in a block that is invalid."""
+        extra, epoch = extra_of(header), self._epoch_after(parent)
+        if extra is None or not self._ends_epoch(parent.header.number + 1):
+            return header
+        try:
+            record, *others = dict.fromkeys(self._elections(header, parent, epoch, state))
+        except UnscorableError:
+            record, others = epoch, []
+        if others:
+            raise CannotProposeError(
+                f"the order of the validators after block {header.number} depends on the release"
+                " of Go that built the node: set anzeon.tieOrder in the config"
+            )
+        return header.replace(extra_data=encode_extra(extra._replace(epoch=record)))
+
+    def seal(self, block: Block, parent: Link, choices: object) -> Block:
+        from ethfixtures.chain.consensus.wbft import proposing
+
+        sealing, epoch = proposing.sealing_of(choices), self._epoch_after(parent)
+        return block.replace(header=proposing.sealed(block.header, epoch, sealing))
+
+    def _epoch_after(self, parent: Link) -> EpochInfo:
+        if (epoch := epochs.epoch_after(self._config, parent)) is None:
+            raise CannotProposeError("the genesis names no validators")
+        return epoch
+
+    def _elections(
+        self, header: Header, parent: Link, epoch: EpochInfo, state: State
+    ) -> list[EpochInfo]:
+        """The record that is due, under each order of ties that the config allows."""
+        registry = Registry(state, self._registry_at(parent.header.number + 1))
+        scores, ties = Scores(self._config, header, parent, epoch), self._config.anzeon.tie_order
+        orders = list(TieOrder) if ties is None else [ties]
+        return [elect(scores, registry, header.mix_hash, each) for each in orders]
 
     def _signature_faults(
         self, header: Header, extra: Extra, parent: Link, epoch: EpochInfo

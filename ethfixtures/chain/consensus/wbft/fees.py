@@ -1,23 +1,23 @@
 """StableNet's base fee: how it moves, and who receives it."""
 
 from ethfixtures.chain.consensus.wbft.extra import EpochInfo
+from ethfixtures.forks.fork import Fork, StableNet
 from ethfixtures.state.journal import State
 from ethfixtures.wire.header import Header
 
-MIN_BASE_FEE = 20 * 10**12
-MAX_BASE_FEE = 20 * 10**15
-_STEP_PERCENT = 2
-_BUSY_PERCENT = 20
-_IDLE_PERCENT = 6
+
+def fee_terms(fork: Fork) -> StableNet:
+    """A fork of yours may take WBFT without the rest of StableNet's rules."""
+    return fork.stablenet or StableNet()
 
 
-def next_base_fee(parent: Header) -> int:
-    fee = parent.base_fee_per_gas or 0
-    step = max(1, fee * _STEP_PERCENT // 100)
-    if parent.gas_used > _part_of(parent.gas_limit, _BUSY_PERCENT):
-        return min(fee + step, MAX_BASE_FEE)
-    if parent.gas_used < _part_of(parent.gas_limit, _IDLE_PERCENT):
-        return max(fee - step, MIN_BASE_FEE)
+def next_base_fee(parent: Header, fork: Fork) -> int:
+    fee, terms = parent.base_fee_per_gas or 0, fee_terms(fork)
+    step = max(1, fee * terms.base_fee_step_percent // 100)
+    if parent.gas_used > _part_of(parent.gas_limit, terms.busy_percent):
+        return min(fee + step, terms.max_base_fee)
+    if parent.gas_used < _part_of(parent.gas_limit, terms.idle_percent):
+        return max(fee - step, terms.min_base_fee)
     return fee
 
 

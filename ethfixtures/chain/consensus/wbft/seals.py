@@ -18,14 +18,14 @@ _RANDAO_VERSION = b"\x01"
 
 class _Kind(NamedTuple):
     name: str
-    phase: bytes
+    phase: int
     reason: Rejection
 
 
-_PREPARED = _Kind("prepared", b"\0", Rejection.WBFT_INVALID_PREPARED_SEAL)
-_COMMITTED = _Kind("committed", b"\1", Rejection.WBFT_INVALID_COMMITTED_SEAL)
-_PREVIOUS_PREPARED = _Kind("previous prepared", b"\0", Rejection.WBFT_INVALID_PREV_PREPARED_SEAL)
-_PREVIOUS_COMMITTED = _Kind("previous committed", b"\1", Rejection.WBFT_INVALID_PREV_COMMITTED_SEAL)
+_PREPARED = _Kind("prepared", 0, Rejection.WBFT_INVALID_PREPARED_SEAL)
+_COMMITTED = _Kind("committed", 1, Rejection.WBFT_INVALID_COMMITTED_SEAL)
+_PREVIOUS_PREPARED = _Kind("previous prepared", 0, Rejection.WBFT_INVALID_PREV_PREPARED_SEAL)
+_PREVIOUS_COMMITTED = _Kind("previous committed", 1, Rejection.WBFT_INVALID_PREV_COMMITTED_SEAL)
 
 
 def quorum(validators: int) -> int:
@@ -35,6 +35,19 @@ def quorum(validators: int) -> int:
 def signers(seal: Seal | None, members: Sequence[Member]) -> list[Member]:
     bits = 0 if seal is None else seal.bits
     return [member for index, member in enumerate(members) if bits >> index & 1]
+
+
+def seal_message(digest: bytes, phase: int) -> bytes:
+    """Phase 0 is that of a prepared seal, and 1 that of a committed one."""
+    return keccak(digest + bytes([phase]))
+
+
+def randao_digest(chain_id: int, number: int) -> bytes:
+    return keccak(keccak(minimal_bytes(chain_id) + _RANDAO_VERSION + minimal_bytes(number)))
+
+
+def next_mix(parent: Header, reveal: bytes) -> bytes:
+    return (int.from_bytes(parent.mix_hash) ^ int.from_bytes(keccak(reveal))).to_bytes(32)
 
 
 def seal_faults(header: Header, extra: Extra, keys: Sequence[bytes]) -> list[Fault]:
@@ -60,22 +73,19 @@ def previous_seal_faults(parent: Header, extra: Extra, keys: Sequence[bytes]) ->
 
 def randao_faults(header: Header, parent: Header, reveal: bytes, chain_id: int) -> list[Fault]:
     faults: list[Fault] = []
-    message = minimal_bytes(chain_id) + _RANDAO_VERSION + minimal_bytes(header.number)
+    digest = randao_digest(chain_id, header.number)
     r, s = int.from_bytes(reveal[:32], "big"), int.from_bytes(reveal[32:64], "big")
-    signer = (
-        recover_address(keccak(keccak(message)), reveal[64], r, s) if len(reveal) == 65 else None
-    )
+    signer = recover_address(digest, reveal[64], r, s) if len(reveal) == 65 else None
     if signer != header.coinbase:
         detail = "the randao reveal is not the coinbase's signature of this chain and height"
         faults.append(fault(detail, Rejection.WBFT_INVALID_RANDAO_REVEAL))
-    mix = bytes(left ^ right for left, right in zip(parent.mix_hash, keccak(reveal), strict=True))
-    if header.mix_hash != mix:
+    if header.mix_hash != (mix := next_mix(parent, reveal)):
         faults.append(wrong("mixHash", header.mix_hash, mix, Rejection.WBFT_INVALID_RANDAO_MIX))
     return faults
 
 
 def _check(kind: _Kind, seal: Seal | None, digest: bytes, keys: Sequence[bytes]) -> list[Fault]:
-    flaw = _flaw(seal, keccak(digest + kind.phase), keys)
+    flaw = _flaw(seal, seal_message(digest, kind.phase), keys)
     if flaw is None:
         return []
     detail, cause = flaw
