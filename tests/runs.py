@@ -76,9 +76,13 @@ def invoke(*arguments):
 
 
 def run_command(*arguments):
-    """`ethfixtures run` in this process, with its report."""
+    """`ethfixtures run` in this process, with its report less what differs from run to run."""
     done = invoke("run", "--jobs", 1, *arguments, "--report", "-")
-    return Outcome(done.exit_code, done.stderr, list(map(json.loads, done.stdout.splitlines())))
+    lines = list(map(json.loads, done.stdout.splitlines()))
+    for line in lines:
+        del line["seconds"]
+        line.pop("run", None)
+    return Outcome(done.exit_code, done.stderr, lines)
 
 
 def environment():

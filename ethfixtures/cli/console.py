@@ -1,14 +1,25 @@
 """What a run shows while it goes, and at its end."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from time import monotonic
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
+from ethfixtures.suite.reports.causes import Causes, Group
+from ethfixtures.suite.reports.setting import Setting
 from ethfixtures.suite.reports.tally import Tally
-from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
+from ethfixtures.suite.reports.wording import (
+    ACCEPTED,
+    counted,
+    details,
+    full_text,
+    printable,
+    short_id,
+    title,
+)
 from ethfixtures.suite.run import Run
 from ethfixtures.verifiers.results import Result, Status
 
@@ -17,9 +28,11 @@ if TYPE_CHECKING:
 
 _BAR_DELAY = 0.5  # A shorter run does not pay for importing the bar.
 _LINE_INTERVAL = 10.0
-_MOST_EXPLAINED = 100
-_MOST_TRACES = 10
-_UNTOLD = ACCEPTED | {Status.UNSUPPORTED}  # The last are told at the end, once for each reason.
+_MOST_CAUSES = 100
+_MOST_IN_FULL = 10
+_MOST_IDS = 4  # Of one cause.
+_MOST_LISTED = 8  # Mismatches or changes of its smallest case.
+_UNGROUPED = ACCEPTED | {Status.UNSUPPORTED}  # Notes tell of the last, once for each reason.
 
 
 def progress_bar(**settings: Any) -> "tqdm[NoReturn]":
@@ -30,42 +43,69 @@ def progress_bar(**settings: Any) -> "tqdm[NoReturn]":
 
 
 class Console:
-    """Failures as they come and a summary, with a bar on a terminal and plain lines elsewhere."""
+    """Progress, as a bar on a terminal and plain lines elsewhere; then the causes and a summary."""
 
     def __init__(
-        self, run: Run, tally: Tally, flags: Sequence[str], *, verbosity: int, to_stderr: bool
+        self, run: Run, tally: Tally, setting: Setting, *, verbosity: int, to_stderr: bool
     ) -> None:
         self._run = run
         self._tally = tally
-        self._flags = flags
+        self._setting = setting
         self._verbosity = verbosity
         self._to_stderr = to_stderr
         self._began = self._last_line = monotonic()
         self._bar: tqdm[NoReturn] | None = None
-        self._failures = 0
-        self._traces = 0
+        self.causes = Causes(_MOST_IDS)
 
     def add(self, results: Sequence[Result]) -> None:
+        known = len(self.causes.groups)
+        self.causes.add([each for each in results if each.status not in _UNGROUPED])
         if self._verbosity < 0:
             return
-        shown = [each for each in results if self._verbosity or each.status not in _UNTOLD]
-        if shown:
+        lines = list(map(self._describe, results)) if self._verbosity else []
+        if not lines and known < _MOST_IN_FULL and monotonic() - self._began > _LINE_INTERVAL:
+            # A long run should not keep what it has found to itself.
+            fresh = islice(self.causes.groups, known, _MOST_IN_FULL)
+            lines = [f"{click.style('found', 'red')}: {printable(cause)}" for cause in fresh]
+        if lines:
             if self._bar is not None:
                 self._bar.clear()
-            self._say("\n".join(map(self._describe, shown)))
+            self._say("\n".join(lines))
         self._show_progress()
 
     def finish(self, notes: Sequence[str], *, succeeded: bool) -> None:
         if self._bar is not None:
             self._bar.close()
         if self._tally.statuses and self._verbosity >= 0:
-            self._say("\n".join(("", *self._tally.table(), "")))
-        if self._failures > _MOST_EXPLAINED and not self._verbosity:
-            self._say(f"note: the first {_MOST_EXPLAINED} failures are explained; -v explains all")
+            self._say("\n".join((*self._told_causes(), "", *self._tally.table(), "")))
         for note in notes:
             self._say(f"note: {printable(note)}")
         verdict = click.style("ok", "green") if succeeded else click.style("FAILED", "red")
         self._say(f"{verdict}: {self._tally} in {monotonic() - self._began:.1f} s")
+
+    def _told_causes(self) -> Iterator[str]:
+        groups = self.causes.in_order()
+        for number, group in enumerate(groups[:_MOST_CAUSES], 1):
+            head = click.style(f"cause {number} of {len(groups):,}", "red", bold=True)
+            yield f"\n{head}, {group}"
+            if number <= _MOST_IN_FULL and not self._verbosity:
+                yield from (f"  {line}" for line in self._in_full(group))
+            else:
+                yield f"  such as: {title(group.smallest)}"
+        if rest := groups[_MOST_CAUSES:]:
+            yield f"\n{counted(len(rest), 'more cause')}: -v and --report name every failure"
+
+    def _in_full(self, group: Group) -> Iterator[str]:
+        setting, smallest = self._setting, group.smallest
+        yield from (f"{name}: {text}" for name, text in group.facts(setting.schemes))
+        # The storage variants of one case share its id.
+        first, *others = dict.fromkeys(short_id(each, setting.root) for each in group.members)
+        yield f"{'smallest' if group.count > 1 else 'case'}: {first}"
+        lines = [*map(printable, group.about()), *details(smallest, setting.flags, _MOST_LISTED)]
+        yield from (f"  {line}" for line in lines)
+        yield from (f"also: {each}" for each in others)
+        if more := group.count - len(group.members):
+            yield f"and {more:,} more, which -v and --report name"
 
     def _describe(self, result: Result) -> str:
         if result.status in ACCEPTED:
@@ -75,13 +115,8 @@ class Console:
             unchecked = result.unchecked and f"unchecked fields: {', '.join(result.unchecked)}"
             remark = "; ".join(filter(None, (result.reason, unchecked or "")))
             return f"{status} {title(result)}{f': {printable(remark)}' if remark else ''}"
-        self._failures += 1
         head = f"{click.style(result.status, 'red', bold=True)} {title(result)}"
-        if self._failures > _MOST_EXPLAINED and not self._verbosity:
-            return head
-        self._traces += bool(result.diagnosis and result.diagnosis.trace)
-        with_trace = self._traces <= _MOST_TRACES or self._verbosity > 0
-        return "\n  ".join((head, *details(result, self._flags, with_trace=with_trace)))
+        return "\n  ".join((head, *full_text(result, self._setting.flags)))
 
     def _show_progress(self) -> None:
         now, done, found = monotonic(), self._run.files_done, self._run.files_found

@@ -10,6 +10,7 @@ from ethfixtures.cli.startup import importing
 # The name of each subcommand, and the module of this package that defines it as `command`.
 COMMANDS = {
     "run": "run",
+    "compare": "compare",
     "list": "listing",
     "trace": "trace",
     "fill": "fill",

@@ -21,12 +21,14 @@ from ethfixtures.state.scheme import DEFAULT_SCHEME, schemes_named
 from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import located
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, options_named
+from ethfixtures.suite.matching.identity import Origins
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import load_matcher
 from ethfixtures.suite.matching.selection import Selection
 from ethfixtures.suite.pieces import file_of
-from ethfixtures.suite.reports.lines import failed_ids
-from ethfixtures.suite.reports.wording import printable
+from ethfixtures.suite.reports.lines import outcomes
+from ethfixtures.suite.reports.wording import ACCEPTED, printable
+from ethfixtures.verifiers.results import Case, case_id
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -139,8 +141,10 @@ def target_options(
 ) -> Target:
     if examples:
         paths = [*paths, _examples()]
+    origins = None
     if rerun is not None:
-        ids = [*ids, *failed_ids(rerun)]
+        failed, origins = _failures(rerun, paths)
+        ids = [*ids, *failed]
         if not ids:
             raise click.ClickException("nothing is selected: the report holds no failures")
     if paths and all(not os.path.exists(path) and file_of(path) for path in paths):
@@ -162,8 +166,21 @@ def target_options(
         formats=listed(formats),
         shard=(int(share[1]), int(share[2])),
         short=short,
+        origins=origins,
     )
     return Target(tuple(paths), selection)
+
+
+def _failures(report: IO[bytes], paths: Sequence[str]) -> tuple[list[str], Origins | None]:
+    """Their ids; and what finds them under `paths`, wherever the report's suite lay."""
+    told = [
+        (each.path, each.name, Case(each.fork, each.index), each.status not in ACCEPTED)
+        for each in outcomes(report)
+    ]
+    ids = [
+        case_id(path, name, case.fork, case.index) for path, name, case, failed in told if failed
+    ]
+    return ids, Origins(told, paths) if paths else None
 
 
 def _examples() -> str:

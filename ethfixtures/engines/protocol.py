@@ -102,6 +102,11 @@ class Engine:
         """What `--engine` takes to mean this engine."""
         return f"{type(self).__module__}:{type(self).__qualname__}"
 
+    @property
+    def version(self) -> str:
+        """For reports. Empty if it is not known."""
+        return ""
+
     def runs(self, format_name: str) -> bool:
         methods = _METHODS.get(format_name, ())
         return any(getattr(type(self), each) is not getattr(Engine, each) for each in methods)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from ethfixtures.models.arguments import require
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.suite.diagnosing import Allowance, is_diagnosable
+from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.job import DEFAULT_TIMEOUT, Batch, Job, Piece
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.matcher_file import rules_of
@@ -20,7 +20,7 @@ from ethfixtures.suite.pieces import find_pieces, tasks_of
 from ethfixtures.suite.reports.wording import ACCEPTED
 from ethfixtures.suite.workers.pool import on_processes
 from ethfixtures.verifiers.options import DEFAULT_OPTIONS, Options
-from ethfixtures.verifiers.results import Result
+from ethfixtures.verifiers.results import Result, Status
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -43,7 +43,7 @@ class Run:
         self._allowance = Allowance(job.diagnoses)
         self.files_found = 0
         self.files_done = 0
-        self.undiagnosed = 0  # Failures that came after the allowance was spent.
+        self.unattributed = 0  # Failures that came after the time for finding causes was spent.
         self.complete = False
 
     def batches(
@@ -73,6 +73,7 @@ class Run:
         job = self._job
         notes = unused_notes(job.rules, self._seen.rules) if job.selection.is_everything else []
         notes += self._seen.idle_exclusions(job.selection, job.options.forks) + self.misses()
+        notes += self._seen.gone(job.selection)
         if self._empty and not self._seen.empty_paths:
             notes.append("nothing is selected")
         return notes
@@ -101,9 +102,9 @@ class Run:
     def _trim(self, results: list[Result]) -> None:
         """Each worker has a whole allowance, so all their diagnoses are held against one more."""
         for at, result in enumerate(results if self._job.diagnoses else ()):
-            if result.mismatches and is_diagnosable(result):
+            if result.mismatches and result.status is Status.FAIL:
                 results[at] = self._allowance.trimmed(result)
-                self.undiagnosed += results[at].diagnosis is None
+                self.unattributed += result.cause is None
 
     def _note(self, batch: Batch) -> None:
         self.files_done += batch.files
@@ -137,7 +138,7 @@ def run(
     The cases run in `jobs` worker processes (one for each core by default), or on the `executor`,
     of which `jobs` then says how many workers to keep busy. `on_result` is given each result as it
     comes, and none is then kept. An empty run warns, as does a path, rule, id or fork that
-    matches nothing. Up to `diagnose` failures get a `diagnosis`.
+    matches nothing. With `diagnose`, failures get a `cause`, and that many a `diagnosis` too.
     """
     job = Job(
         rules=rules_of(matcher or Matcher(), options),

@@ -153,6 +153,7 @@ class Findings:
     # From the fixture's post-state, where a rejection kept the verifier from comparing it.
     differences: tuple[Mismatch, ...] = ()
     untraced: bool = False  # There are steps, or may be, that `trace` leaves out.
+    first_step: int = 0  # The number, from 0, of the first step in `trace`.
 
 
 @frozen(kw_only=True)
@@ -161,6 +162,19 @@ class Diagnosis(Findings):
 
     changes: tuple[str, ...] = ()  # Left out where accounts are known to differ.
     trace: tuple[str, ...] = ()  # JSON lines.
+    parting: int | None = None  # The first step in which the engine differs from the built-in one.
+    reference_step: str = ""  # The built-in engine's line for that step, if it has one.
+
+
+@frozen
+class Cause:
+    """Why a case fails, and what it takes to choose and present one case for many."""
+
+    text: str  # The same for failures that look like one fault's.
+    opcode: str = ""  # The instruction that is blamed.
+    size: int = 0  # Of the test, in about bytes.
+    description: str = ""  # The test's own.
+    source: str = ""
 
 
 @frozen(kw_only=True)
@@ -182,6 +196,8 @@ class Result(Value):
     eip7610: bool | None = None
     remarks: tuple[str, ...] = ()  # What `reason` says besides the mismatches.
     diagnosis: Diagnosis | None = None  # Only a run gives one, to its first failures.
+    cause: Cause | None = None  # Only a run that diagnoses gives one.
+    seconds: float = field(default=0.0, eq=False, repr=False)  # Only a run measures it.
 
     @property
     def id(self) -> str:

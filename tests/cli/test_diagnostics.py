@@ -23,8 +23,9 @@ from tests.samples import own
 
 pytestmark = pytest.mark.usefixtures("here")
 
+IDLE = "5b" * 100
 STORE = "0x600260005500"
-STEP = '"opName":"SSTORE"'
+STEP = "4  SSTORE"
 
 
 def storing(gas=400_000, code=STORE):
@@ -67,15 +68,15 @@ def test_accounts_that_differ_take_the_place_of_changes():
     assert done.lines[0]["diagnosis"]["changes"] == []
 
 
-def test_above_the_gas_limit_the_command_given_prints_the_trace():
-    write("a.json", {"it's $(a) `b`": storing(400_001)})
+def test_a_long_trace_is_cut_to_the_wrong_write_and_the_command_given_prints_it_all():
+    write("a.json", {"it's $(a) `b`": calling(f"0x{IDLE}6003600055{IDLE}", gas=10**8)})
     with tarfile.open("a b.tar", "w") as archive:
         archive.add("a.json")
     done = run_command("a b.tar", "--timeout", "9", "--any-reason")
     diagnosis = done.lines[0]["diagnosis"]
-    assert STEP not in done.text and diagnosis["trace"] == []
-    assert f"for the trace: {diagnosis['trace_command']}" in done.text
-    assert follow(diagnosis["trace_command"])[2]["opName"] == "SSTORE"
+    assert (diagnosis["first_step"], diagnosis["trace"][12]["opName"]) == (90, "SSTORE")
+    assert f"for the whole trace: {diagnosis['trace_command']}" in done.text
+    assert follow(diagnosis["trace_command"])[90:107] == diagnosis["trace"]
 
 
 def test_a_block_gets_the_trace_of_the_transaction_at_fault():
@@ -97,19 +98,16 @@ def test_a_run_diagnoses_only_its_first_failures_however_many_workers_it_has():
     for file in range(4):
         write(f"suite/{file}.json", {str(name): storing() for name in range(12)})
     done = run_command("suite", "--diagnose", 20, "--jobs", 2)
-    assert len(done.lines) == 48 and sum("diagnosis" in line for line in done.lines) in range(
-        11, 21
-    )
-    assert done.text.count(STEP) == 10 and "failures have no changes or trace" in done.text
+    assert len(done.lines) == 48 and sum("diagnosis" in line for line in done.lines) == 20
+    assert done.text.count(STEP) == 1
     assert not any("diagnosis" in line for line in run_command("suite", "--diagnose", 0).lines)
 
 
-def test_a_long_trace_uses_up_the_share_of_several():
-    loop = storing(100_000, "0x5b600056")
-    write("a.json", {"a": loop, "b": storing()})
-    done = run_command("a.json", "--diagnose", 5)
-    first, second = done.lines
-    assert len(first["diagnosis"]["trace"]) > 19_000 and "diagnosis" not in second
+def test_the_smallest_case_of_a_cause_is_diagnosed_however_late_it_comes():
+    long = storing(code=STORE + IDLE)
+    write("a.json", {"a": long, "b": long, "c": storing()})
+    lines = run_command("a.json", "--diagnose", 1).lines
+    assert ["diagnosis" in line for line in lines] == [True, False, True]
 
 
 def test_known_failures_get_none_and_the_library_gets_them_on_request():

@@ -176,12 +176,13 @@ def test_a_report_is_rerun_in_place():
 @pytest.mark.parametrize("name", [BRACKETED, AWKWARD.replace("\0", "")])
 def test_the_printed_command_reruns_the_case_in_a_shell(name):
     write("my suite/a.json", {"other": failing_test(), name: failing_test("Berlin", "Cancun")})
-    first = run_command("my suite", "--any-reason")
+    first = run_command("my suite", "--any-reason", "-v")
     line = first.lines[-1]
     assert line["rerun"] in first.text
     script = f'ethfixtures() {{ {shlex.join(COMMAND)} "$@"; }}; {line["rerun"]} --report -'
     done = subprocess.run(["bash", "-c", script], capture_output=True, env=environment())
-    assert json.loads(done.stdout) == line
+    varying = {"seconds": 0, "run": None}
+    assert json.loads(done.stdout) | varying == line | varying
     assert "--any-reason" in line["rerun"]
     assert not Path("pwned").exists()
 
@@ -281,15 +282,15 @@ def test_a_report_replaces_only_one_of_its_kind(suite, option):
     assert "add/Paris" not in Path(f"old{option}").read_text()
 
 
-def test_a_long_trace_is_shown_by_its_ends_with_the_command_for_the_rest():
+def test_a_long_trace_is_shown_by_its_end_with_the_command_for_the_rest():
     # 200 words on the stack, and then a loop until the gas runs out.
     write("a.json", {"a": calling("0x" + "5f19" * 200 + "5b61019056", gas=30_000)})
     outcome = run_command(".", "--junit", "out.xml", "--html", "out.html")
     whole = outcome.lines[0]["diagnosis"]["trace"]
-    assert len(whole) > 2000
+    assert len(whole) == 17
     for text in (outcome.text, Path("out.xml").read_text(), Page("out.html").text):
-        assert len(text) < 250_000
-        assert '{"pc":0,' in text
+        assert len(text) < 10_000
+        assert "the trace shows those at the end" in text
         assert whole[-1]["error"] in text
         assert "for the whole trace: ethfixtures trace --id a.json::a/Cancun/0" in text
 

@@ -159,7 +159,7 @@ def test_a_file_gives_the_same_matcher_as_python():
         ("version = 1\nslow = [{}]", "needs a pattern"),
         ("version = 1\nslow = [{pattern = '('}]", "not a regular expression"),
         ("version = 1\nslow = [{pattern = 1}]", r"slow\[0\].pattern: expected a string"),
-        ("version = 1\nfails = [{pattern = 'a', reason = 'b'}]", "claim: missing"),
+        ("version = 1\nfails = [{pattern = 'a', reason = 'b'}]", "needs a claim"),
         ("version = 1\nfails = [{pattern = 'a', claim = 'b'}]", "needs a reason"),
     ],
 )

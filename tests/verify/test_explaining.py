@@ -11,7 +11,7 @@ from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.state.changes import Change, state_changes
 from ethfixtures.verifiers.explaining import explain
-from tests.runs import WRONG_HASH, calling, failing_test
+from tests.runs import WRONG_HASH, calling
 from tests.samples import loaded, own
 
 CONTRACT = bytes.fromhex("c0de00").rjust(20, b"\0")
@@ -54,13 +54,14 @@ def test_changes_name_each_value_and_ignore_slots_that_hold_zero():
     )
 
 
-def test_a_state_case_is_traced_up_to_400000_gas_and_no_further():
-    found = explained(calling("0x600260005500", gas=400_000))
-    assert (opcodes(found), slots(found)) == ([0x60, 0x60, 0x55, 0x00], [(0, 2)])
+def test_a_state_case_is_traced_whole_up_to_400000_gas_and_then_in_part():
+    code = "0x" + "5b" * 20 + "600260005500"
+    found = explained(calling(code, gas=400_000))
+    assert (opcodes(found)[20:], slots(found)) == ([0x60, 0x60, 0x55, 0x00], [(0, 2)])
     assert isinstance(found.trace[-1], Exit) and not found.untraced
-    found = explained(calling("0x600260005500", gas=400_001))
-    assert (found.trace, found.untraced, slots(found)) == ((), True, [(0, 2)])
-    assert explained(failing_test(), gas_limit=10**6).trace
+    found = explained(calling(code, gas=400_001))
+    assert (found.first_step, opcodes(found)[12:]) == (8, [0x60, 0x60, 0x55, 0x00])
+    assert found.untraced and len(explained(calling(code), gas_limit=10**6).trace) == 25
 
 
 def test_a_rejected_transaction_has_neither_changes_nor_trace():
@@ -134,10 +135,10 @@ def test_a_probe_picks_out_its_transaction_for_an_engine_that_does_not_know_it()
     assert known.events == unknown.events == everything.events[5:]
 
 
-def test_a_trace_past_the_size_limit_is_given_up():
+def test_a_trace_past_the_size_limit_is_cut():
     deep_loop = "0x" + "5f19" * 1000 + "5b6107d056"  # 1,000 full words, at every step.
     found = explained(calling(deep_loop, gas=400_000))
-    assert (found.trace, found.untraced) == ((), True) and "64 MiB" in found.remarks[-1]
+    assert (len(found.trace), found.untraced) == (17, True) and "of the first" in found.remarks[-1]
 
 
 def test_a_chain_is_verified_once_and_then_only_the_block_at_fault_is_run(monkeypatch):

@@ -1,6 +1,7 @@
 """py-evm's side of the `Engine` protocol."""
 
 from collections.abc import Callable
+from importlib import metadata
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.engines.case import StateCase
@@ -22,6 +23,10 @@ class PyEvmEngine(Engine):
 
     def __reduce__(self) -> tuple[object, ...]:
         return engine_named, (self.name,)
+
+    @property
+    def version(self) -> str:
+        return metadata.version("py-evm")
 
     def objection(self, fork: Fork, scheme: Scheme) -> str | None:
         if fork.name not in MACHINES:

@@ -1,5 +1,6 @@
 """Which fixtures to skip, which are slow, which are known to fail, and under what config."""
 
+from collections.abc import Iterable
 from typing import TypedDict, Unpack
 
 from attrs import frozen
@@ -12,6 +13,7 @@ class Conditions(TypedDict, total=False):
     """What a rule may ask besides its pattern, as `Rule` describes."""
 
     file: str
+    ids: Iterable[str]
     info: str
     with_code: str
     without_code: str
@@ -57,15 +59,20 @@ class Matcher:
 
     def fails(
         self,
-        pattern: str,
-        reason: str,
+        pattern: str = "",
+        reason: str = "",
         *,
-        claim: str,
+        claim: str | Iterable[str] = (),
         expected: str | None = None,
         found: str | None = None,
+        status: str = "fail",
+        lenient: bool = False,
         **where: Unpack[Conditions],
     ) -> "Matcher":
-        """Expect the mismatch of one claim. A pass, another mismatch or a crash is not excused."""
+        """Expect the mismatches of a claim, or of several; or else a `status` such as `error`.
+
+        No other outcome is excused, and a pass only if the rule is `lenient`.
+        """
         rule = KnownFailure(
             kind="fails",
             pattern=pattern,
@@ -73,6 +80,8 @@ class Matcher:
             claim=claim,
             expected=expected,
             found=found,
+            status=status,
+            lenient=lenient,
             **where,
         )
         return self._with(rule)

@@ -9,15 +9,20 @@ from typing import Annotated
 
 from attrs import asdict, define, evolve
 
+from ethfixtures.models import scalars
 from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
 from ethfixtures.models.converter import structure_strictly
-from ethfixtures.models.layout import Key, Number
+from ethfixtures.models.layout import Key, Number, Spelling
 from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.matching.rules import Rule
 from ethfixtures.verifiers.options import Options
 
 VERSION = 1
+
+
+def _claims(value: object, _: object) -> tuple[str, ...]:
+    return tuple(map(scalars.text, value if isinstance(value, list) else [value]))
 
 
 # Every run defines these, so they go without the methods that attrs takes time to build.
@@ -35,6 +40,7 @@ class _Entry:
 
 @define(kw_only=True, slots=False, eq=False, repr=False)
 class _Conditional(_Entry):
+    ids: tuple[str, ...] = ()
     info: str = ""
     with_code: Annotated[str, Key("with_code")] = ""
     without_code: Annotated[str, Key("without_code")] = ""
@@ -42,7 +48,9 @@ class _Conditional(_Entry):
 
 @define(kw_only=True, slots=False, eq=False, repr=False)
 class _Failure(_Conditional):
-    claim: str
+    claim: Annotated[tuple[str, ...], Spelling(_claims, list)] = ()
+    status: str = "fail"
+    lenient: bool = False
     expected: str | None = None
     found: str | None = None
 

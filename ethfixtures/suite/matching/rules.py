@@ -1,19 +1,25 @@
 """The rules that a matcher holds."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from attrs import Attribute, field, frozen
 
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
-from ethfixtures.verifiers.results import Mismatch
+from ethfixtures.verifiers.results import Mismatch, Status
+
+_FAILING = (Status.FAIL, Status.ERROR, Status.TIMEOUT, Status.MALFORMED, Status.UNSUPPORTED)
 
 
 def _said(rule: "Rule", attribute: "Attribute[str]", value: str) -> None:
     if not value.strip():
         raise ValueError(f"{rule} needs a {attribute.name}")
+
+
+def _several(texts: str | Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def _address(rule: "Rule", attribute: "Attribute[str]", value: str) -> None:
@@ -23,11 +29,12 @@ def _address(rule: "Rule", attribute: "Attribute[str]", value: str) -> None:
 
 @frozen(kw_only=True)
 class Rule:
-    """Applies where every condition that it has holds. It has `pattern`, `file` or both."""
+    """Applies where every condition that it has holds. It has `pattern`, `file` or `ids`."""
 
     kind: str  # The name of the `Matcher` method that makes it.
     pattern: str = ""  # Searched for in paths, test names and ids.
     file: str = ""  # Searched for in paths alone, once a file, so it costs nothing for each case.
+    ids: tuple[str, ...] = field(default=(), converter=_several)  # Literal. Any one will do.
     info: str = ""  # Searched for in the texts of the test's `_info`, which say who filled it.
     with_code: str = field(default="", validator=_address)  # Has code in the test's `pre`.
     without_code: str = field(default="", validator=_address)
@@ -35,14 +42,17 @@ class Rule:
     default: bool = False  # Ships with ethfixtures, and so is expected to match nothing at times.
 
     def __attrs_post_init__(self) -> None:
-        if not self.pattern and not self.file:
-            raise ValueError(f"a {self.kind} rule needs a pattern")
+        if not self.pattern and not self.file and not self.ids:
+            raise ValueError(f"a {self.kind} rule needs a pattern or ids")
+        if not all(self.ids):
+            raise ValueError(f"{self} has an empty id")
         compiled(self.pattern)
         compiled(self.file)
         compiled(self.info)
 
     def __str__(self) -> str:
-        return f"{self.kind} rule '{self.pattern or self.file}'"
+        others = f" and {len(self.ids) - 1:,} more" * (len(self.ids) > 1)
+        return f"{self.kind} rule '{self.pattern or self.file or self.ids[0]}'{others}"
 
     def concerns(self, file: Subject) -> bool:
         """Whether the rule could apply to anything in the file."""
@@ -73,17 +83,28 @@ def _has_code(test: BaseFixture | None, address: str) -> bool | None:
 
 @frozen(kw_only=True)
 class KnownFailure(Rule):
-    """One mismatch that is expected."""
+    """Mismatches that are expected; or with another `status` than `fail`, that outcome."""
 
     reason: str = field(validator=_said)
-    claim: str = field(validator=_said)  # As the mismatch names it; `*` stands for any text.
+    # As the mismatch names it; `*` stands for any text.
+    claim: tuple[str, ...] = field(default=(), converter=_several)
     expected: str | None = None
     found: str | None = None
+    status: str = Status.FAIL
+    lenient: bool = False  # A pass is no failure.
+
+    def __attrs_post_init__(self) -> None:
+        super().__attrs_post_init__()
+        if self.status not in _FAILING:
+            raise ValueError(f"{self}: status must be one of {', '.join(_FAILING)}")
+        if self.status == Status.FAIL and not any(map(str.strip, self.claim)):
+            raise ValueError(f"{self} needs a claim")
 
     def covers(self, mismatch: Mismatch) -> bool:
-        claim = compiled(".*".join(map(re.escape, self.claim.split("*"))))
+        claim = compiled("|".join(re.escape(each).replace(r"\*", ".*") for each in self.claim))
         return (
-            self.expected in (None, mismatch.expected)
+            self.status == Status.FAIL
+            and self.expected in (None, mismatch.expected)
             and self.found in (None, mismatch.found)
             and claim.fullmatch(mismatch.claim) is not None
         )

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from ethfixtures.models.base import BaseFixture, Unsupported
 from ethfixtures.models.config import Config
+from ethfixtures.suite.matching.identity import LiteralIds
 from ethfixtures.suite.matching.patterns import Subject
 from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
 from ethfixtures.suite.matching.shortlist import Shortlist, grams_of
@@ -27,6 +28,10 @@ def names_of(file: Subject, name: str, case: Case, scheme: str = "") -> Subject:
     return file.narrowed(name, test, scheme and f"{test}/{scheme}")
 
 
+def _kinds(rule: Rule) -> tuple[str, ...]:
+    return (rule.kind, _STRICT) if rule.kind == "fails" and not rule.default else (rule.kind,)
+
+
 class Rulebook:
     """A run's rules, sorted once so that a file or case meets only the few that could match it."""
 
@@ -34,16 +39,20 @@ class Rulebook:
         self.rules = rules
         self.is_restricted = any(rule.kind == "run_only" for rule in rules)
         self.wrong_roots = {rule.expected for rule in rules if isinstance(rule, KnownFailure)}
-        self.by_file = Shortlist({at: rule.file for at, rule in enumerate(rules) if rule.file})
-        self.everywhere = self.by_kind(at for at, rule in enumerate(rules) if not rule.file)
+        searching = {at: rule for at, rule in enumerate(rules) if not rule.ids}
+        self.by_file = Shortlist({at: rule.file for at, rule in searching.items() if rule.file})
+        self.everywhere = self.by_kind(at for at, rule in searching.items() if not rule.file)
+        ids: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+        for at, rule in enumerate(rules):
+            for kind in _kinds(rule) if rule.ids else ():
+                ids[kind] += [(at, id_) for id_ in rule.ids]
+        self.by_id = {kind: LiteralIds(each) for kind, each in ids.items()}
 
     def by_kind(self, positions: Iterable[int]) -> dict[str, Shortlist]:
         patterns: defaultdict[str, dict[int, str]] = defaultdict(dict)
         for at in positions:
-            rule = self.rules[at]
-            patterns[rule.kind][at] = rule.pattern
-            if rule.kind == "fails" and not rule.default:
-                patterns[_STRICT][at] = rule.pattern
+            for kind in _kinds(self.rules[at]):
+                patterns[kind][at] = self.rules[at].pattern
         return {kind: Shortlist(each) for kind, each in patterns.items()}
 
 
@@ -56,6 +65,7 @@ class Rulings:
         self._used = used
         likely = book.by_file.candidates(lambda: self._file_grams)
         self._here = book.by_kind(at for at in likely if book.rules[at].concerns(file))
+        self._kinds = {*self._here, *book.everywhere, *book.by_id}
         self._excluded = book.is_restricted and not self._applying("run_only")
 
     def skip_reason(
@@ -85,7 +95,10 @@ class Rulings:
             return self._surprised(test, result)
         rules = self._expecting("fails", test, result)
         if result.status is not Status.FAIL:
-            return result
+            rule = next((rule for rule in rules if rule.status == result.status), None)
+            return (
+                evolve(result, status=Status.KNOWN_FAILURE, reason=rule.reason) if rule else result
+            )
         reasons = [
             next((rule.reason for rule in rules if rule.covers(mismatch)), "")
             for mismatch in result.mismatches
@@ -103,13 +116,13 @@ class Rulings:
             unmet = [rule for rule in rules if not rule.default or rule.expected == root]
         else:
             unmet = self._expecting(_STRICT, test, result)
-        if not unmet:
+        if not (unmet := unmet and [rule for rule in unmet if not rule.lenient]):
             return result
         reason = f"passed, but the {unmet[0]} expects it to fail: {unmet[0].reason}"
         return evolve(result, status=Status.FAIL, reason=reason)
 
     def _expecting(self, kind: str, test: BaseFixture, result: Result) -> list[KnownFailure]:
-        if kind not in self._here and kind not in self._book.everywhere:
+        if kind not in self._kinds:
             return []
         rules = self._applying(kind, test, Case(result.fork, result.index), result.scheme)
         return [rule for rule in rules if isinstance(rule, KnownFailure)]
@@ -117,7 +130,7 @@ class Rulings:
     def _applying(
         self, kind: str, test: BaseFixture | None = None, case: Case = WHOLE, scheme: str = ""
     ) -> list[Rule]:
-        if kind not in self._here and kind not in self._book.everywhere:
+        if kind not in self._kinds:
             return []
         rules, name = self._book.rules, test.name if test else ""
 
@@ -127,6 +140,9 @@ class Rulings:
 
         lists = (each[kind] for each in (self._here, self._book.everywhere) if kind in each)
         likely = sorted(at for each in lists for at in each.candidates(grams))
+        if ids := self._book.by_id.get(kind):
+            named = {at for at, _ in ids.naming(self._file, name, case, scheme)}
+            likely = sorted((*likely, *(at for at in named if rules[at].concerns(self._file))))
         subject = names_of(self._file, name, case, scheme) if likely else self._file
         found = [at for at in likely if rules[at].applies(subject, test)]
         self._used.update(found)

@@ -9,6 +9,7 @@ from attrs import field, frozen
 from ethfixtures.forks.ranges import forks_listed, is_chosen
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.suite.inputs.source import shown
+from ethfixtures.suite.matching.identity import Origins
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.suite.matching.rulings import names_of
 from ethfixtures.verifiers.results import Case, case_id
@@ -64,6 +65,8 @@ class Selection:
     formats: frozenset[str] = field(default=frozenset(), converter=_formats)
     shard: tuple[int, int] = (1, 1)  # The I and N of "I of N", from 1.
     short: bool = False  # Report slow cases as skipped.
+    # Where `ids` are those of a report whose suite lay elsewhere.
+    origins: Origins | None = field(default=None, repr=False)
     _searches: bool = field(init=False)
     _holders: frozenset[str] = field(init=False)
 
@@ -86,11 +89,14 @@ class Selection:
         return not any(narrowing) and self.shard[1] == 1
 
     def wants_file(self, path: str) -> bool:
+        if self.origins and self.origins.wants_file(shown(path)):
+            return True
         return not self.ids or shown(path) in self._holders
 
     def wants_test(self, path: str, name: str) -> bool:
         """What can be told from the name alone, before the test is structured."""
         is_named = not self.ids or not name or path in self.ids
+        is_named = is_named or bool(self.origins and self.origins.wants_test(path, name))
         return (is_named or case_id(path, name) in self._holders) and self.is_dealt(path, name)
 
     def is_dealt(self, path: str, name: str) -> bool:
@@ -128,7 +134,8 @@ class Selection:
     def ids_of(self, path: str, name: str, case: Case) -> frozenset[str]:
         """Those of the ids that name the case, its test or its file."""
         own = case_id(path, name, case.fork, case.index)
-        return self.ids & {own, case_id(path, name), path}
+        exact = self.ids & {own, case_id(path, name), path}
+        return exact | self.origins.ids_of(path, name, case) if self.origins else exact
 
 
 def _beginnings(id_: str) -> Iterable[str]:

@@ -28,7 +28,8 @@ class Sightings:
 
     def misses(self, selection: Selection, own: Own) -> list[str]:
         """After a whole run: what was asked for and is not there. Any of these fails it."""
-        ids = (id_ for id_ in sorted(selection.ids - self.ids) if not self._is_dealt_away(id_))
+        unmet = selection.ids - self.ids - (selection.origins.ids if selection.origins else set())
+        ids = (id_ for id_ in sorted(unmet) if not self._is_dealt_away(id_))
         return [
             *(f"no fixture file was found in {path}" for path in self.empty_paths),
             *(f"nothing has the id {id_}" for id_ in ids),
@@ -39,6 +40,13 @@ class Sightings:
         """These lose no case, and a script may well name a fork before its release does."""
         met = {key for fork in self.forks for key in (fork_key(fork), *sides_of(fork))}
         return list(_strange_forks(selection.exclude_forks, met, own))
+
+    def gone(self, selection: Selection) -> list[str]:
+        """A later release may well have dropped a test that failed."""
+        gone = selection.origins.ids - self.ids if selection.origins else ()
+        if not gone or selection.shard[1] > 1:
+            return []
+        return [f"{len(gone):,} failures of the report are not in this suite, such as {min(gone)}"]
 
     def _is_dealt_away(self, id_: str) -> bool:
         return any(id_.rsplit("/", parts)[0] in self.dealt_away for parts in range(3))

@@ -29,7 +29,7 @@ from ethfixtures.suite.matching.sightings import Sightings
 from ethfixtures.suite.pieces import find_pieces
 from ethfixtures.suite.plugin.settings import job_of, listed_roots, rerun_flags
 from ethfixtures.suite.reports.unsupported import UnsupportedResults
-from ethfixtures.suite.reports.wording import details, printable, title
+from ethfixtures.suite.reports.wording import full_text, printable, title
 from ethfixtures.verifiers.results import Case, Result, Status, case_id
 
 if TYPE_CHECKING:
@@ -247,7 +247,7 @@ class FixtureCase(PlainItem):
         if self.collection.allowance.covers(result):
             result = self.collection.allowance.diagnosed(loaded, result)
         if result.status is not Status.PASS:
-            lines = (f"{result.status} {title(result)}", *details(result, self.collection.flags))
+            lines = (f"{result.status} {title(result)}", *full_text(result, self.collection.flags))
             pytest.fail("\n".join(lines), pytrace=False)
 
     def record(self, result: Result) -> None:

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from typing import IO, Protocol
 
 from ethfixtures.suite.reports.lines import LinesReport
+from ethfixtures.suite.reports.setting import Setting
 from ethfixtures.verifiers.results import Result
 
 UNFINISHED = "interrupted: the run is not complete"
@@ -17,7 +18,7 @@ UNFINISHED = "interrupted: the run is not complete"
 class Report(Protocol):
     OPENING: bytes  # A pattern for how a file of this kind begins.
 
-    def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None: ...
+    def __init__(self, file: IO[bytes], setting: Setting) -> None: ...
 
     def add(self, results: Sequence[Result]) -> None: ...
 
@@ -48,7 +49,7 @@ class ReportFiles:
             if path != "-" and not _is_replaceable(path, kind):
                 raise ValueError(f"{path} exists and is no such report, so it is left alone")
 
-    def open(self, stack: ExitStack, flags: Sequence[str]) -> None:
+    def open(self, stack: ExitStack, setting: Setting) -> None:
         """At the start, so that a wrong path does not waste a run."""
         for path, kind in self._kinds:
             file: IO[bytes] = sys.stdout.buffer
@@ -56,9 +57,9 @@ class ReportFiles:
                 os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
                 file = stack.enter_context(open(path, "wb"))  # noqa: SIM115
             if has_stand_in := path != "-" and kind is not LinesReport and os.path.isfile(path):
-                kind(file, flags).finish([UNFINISHED], succeeded=False)  # In case we are killed.
+                kind(file, setting).finish([UNFINISHED], succeeded=False)  # In case we are killed.
                 file.flush()
-            self._open.append((kind(file, flags), file, has_stand_in))
+            self._open.append((kind(file, setting), file, has_stand_in))
 
     def add(self, results: Sequence[Result]) -> None:
         for report, _, _ in reversed(self._open):  # The lines last: theirs may be a closed pipe.

@@ -8,7 +8,8 @@ from time import monotonic
 from typing import IO
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from ethfixtures.suite.reports.wording import ACCEPTED, details, printable, title
+from ethfixtures.suite.reports.setting import Setting
+from ethfixtures.suite.reports.wording import ACCEPTED, full_text, printable, title
 from ethfixtures.verifiers.results import Result, Status
 
 _TAGS = {Status.FAIL: "failure", Status.KNOWN_FAILURE: "skipped", Status.SKIP: "skipped"}
@@ -19,9 +20,9 @@ class JUnitReport:
 
     OPENING = rb"(<\?xml[^>]*>\s*)?<testsuites?[\s>]"
 
-    def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None:
+    def __init__(self, file: IO[bytes], setting: Setting) -> None:
         self._file = file
-        self._flags = flags
+        self._setting = setting
         self._cases = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `finish`
         self._counts: Counter[str] = Counter()
         self._began = monotonic()
@@ -46,6 +47,10 @@ class JUnitReport:
         )
         head = f'<?xml version="1.0" encoding="utf-8"?>\n<testsuites {totals}><testsuite {totals}>'
         self._file.write(f"{head}\n".encode())
+        properties = Element("properties")
+        for name, value in self._setting.tested.items():
+            SubElement(properties, "property", name=name, value=printable(value))
+        self._file.write(_xml(properties))
         with self._cases:
             self._cases.seek(0)
             shutil.copyfileobj(self._cases, self._file)
@@ -56,12 +61,13 @@ class JUnitReport:
     def _case(self, result: Result) -> Element:
         path = printable(result.path)
         case = Element("testcase", classname=path, name=title(result).removeprefix(f"{path}::"))
+        case.set("time", f"{result.seconds:.6f}")
         self._counts["testcase"] += 1
         if result.status is not Status.PASS:
             tag = _TAGS.get(result.status, "error")
             outcome = SubElement(case, tag, type=result.status, message=printable(result.reason))
             if result.status not in ACCEPTED:
-                outcome.text = "\n".join(details(result, self._flags))
+                outcome.text = "\n".join(full_text(result, self._setting.flags))
             self._counts[tag] += 1
         return case
 

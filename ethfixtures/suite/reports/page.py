@@ -2,23 +2,29 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import IO, NamedTuple
+from functools import partial
+from typing import IO
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ethfixtures.suite.reports.causes import Causes, cause_of
+from ethfixtures.suite.reports.setting import Setting
 from ethfixtures.suite.reports.tally import NO_FORK, Tally, in_fork_order
-from ethfixtures.suite.reports.wording import ACCEPTED, abridged_trace, details, printable, title
+from ethfixtures.suite.reports.wording import (
+    ACCEPTED,
+    commands,
+    counted,
+    findings,
+    printable,
+    short_id,
+    trace_table,
+)
 from ethfixtures.verifiers.results import Result, Status
 
-MOST_DETAILS = 5000
-"""Beyond this many failures a browser labours; they are still counted."""
-
-
-class _Failure(NamedTuple):
-    title: str
-    status: Status
-    lines: list[str]
-    trace: list[str]
+# Beyond these a browser labours, and no one reads on. All are still counted.
+_MOST_CAUSES = 200
+_MOST_OF_A_CAUSE = 100
+_MOST_FAILURES = 2000
 
 
 class _Cell:
@@ -26,37 +32,30 @@ class _Cell:
 
     def __init__(self) -> None:
         self.counts: Counter[Status] = Counter()
-        self.failures: list[_Failure] = []
-
-    @property
-    def failed(self) -> int:
-        return sum(count for status, count in self.counts.items() if status not in ACCEPTED)
+        self.causes: Counter[str] = Counter()
 
 
 class PageReport:
     OPENING = rb"(?s)<!DOCTYPE html>.*<title>ethfixtures: "
 
-    def __init__(self, file: IO[bytes], flags: Sequence[str]) -> None:
+    def __init__(self, file: IO[bytes], setting: Setting) -> None:
         self._file = file
-        self._flags = flags
+        self._setting = setting
         self._tally = Tally()
+        self._causes = Causes(_MOST_OF_A_CAUSE)
         self._grid: defaultdict[str, defaultdict[str, _Cell]] = defaultdict(
             lambda: defaultdict(_Cell)
         )
         self._excuses: Counter[tuple[Status, str]] = Counter()
-        self._failures = 0
 
     def add(self, results: Sequence[Result]) -> None:
         self._tally.add(results)
+        self._causes.add(results)
         for result in results:
             cell = self._grid[_folder(result.path)][result.fork]
             cell.counts[result.status] += 1
             if result.status not in ACCEPTED:
-                self._failures += 1
-                if self._failures <= MOST_DETAILS:
-                    lines = details(result, self._flags, with_trace=False)
-                    trace = abridged_trace(result, self._flags)
-                    cell.failures.append(_Failure(title(result), result.status, lines, trace))
+                cell.causes[cause_of(result)] += 1
             elif result.status is not Status.PASS:
                 self._excuses[result.status, result.reason] += 1
 
@@ -68,18 +67,28 @@ class PageReport:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters["printable"] = printable
-        environment.filters["number"] = "{:,}".format
         root = _folder(min(self._grid, default="").rstrip("/"))
         while root and not all(each.startswith(root) and each != root for each in self._grid):
             root = _folder(root[:-1])
+        environment.filters |= {
+            "printable": printable,
+            "number": "{:,}".format,
+            "counted": counted,
+            "short_id": partial(short_id, root=root),
+            "findings": findings,
+            "trace_table": trace_table,
+            "commands": partial(commands, flags=self._setting.flags),
+        }
         rows = sorted(
             self._grid.items(),
-            key=lambda row: (not any(cell.failed for cell in row[1].values()), row[0]),
+            key=lambda row: (not any(cell.causes for cell in row[1].values()), row[0]),
         )
+        groups = self._causes.in_order()
+        shown = groups[:_MOST_CAUSES]
         page = environment.get_template("page.html").generate(
             succeeded=succeeded,
             tally=self._tally,
+            setting=self._setting,
             accepted=ACCEPTED,
             notes=notes,
             root=root,
@@ -87,8 +96,10 @@ class PageReport:
             no_fork=NO_FORK,
             rows=rows,
             excuses=self._excuses.most_common(),
-            failures=self._failures,
-            most_details=MOST_DETAILS,
+            groups=shown,
+            unshown=groups[_MOST_CAUSES:],
+            numbers={group.cause: number for number, group in enumerate(shown, 1)},
+            share=_MOST_FAILURES // max(len(shown), 1),
         )
         self._file.writelines(part.encode() for part in page)
 

@@ -2,15 +2,26 @@
 
 import shlex
 from collections.abc import Sequence
+from typing import Protocol
 
-from ethfixtures.verifiers.results import Diagnosis, Result, Status
+from ethfixtures.state.scheme import DEFAULT_SCHEME
+from ethfixtures.verifiers.results import Diagnosis, Result, Status, case_id
 
 ACCEPTED = frozenset((Status.PASS, Status.KNOWN_FAILURE, Status.SKIP))
 """The statuses that do not fail a run."""
 
 _MOST_MISMATCHES = 20
-# Of a trace: its first and last lines, and both ends of a line, which a deep stack makes long.
-_HEAD, _TAIL, _LINE_END = 50, 150, 500
+
+
+class Named(Protocol):
+    @property
+    def path(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def fork(self) -> str: ...
+    @property
+    def index(self) -> int | None: ...
 
 
 def printable(text: str) -> str:
@@ -22,6 +33,25 @@ def printable(text: str) -> str:
 
 def title(result: Result) -> str:
     return printable(f"{result.id} [{result.scheme}]" if result.scheme else result.id)
+
+
+def short_id(result: Named, root: str) -> str:
+    """Without the folder `root`, and without what the id says twice."""
+    path, name, fork, index = result.path.removeprefix(root), result.name, result.fork, result.index
+    source, _, own_name = name.rpartition("::")
+    if source:  # EEST's names begin with their module, which the path mirrors.
+        stem = own_name.partition("[")[0]
+        folder, _, file = path.rpartition("/")
+        is_named_alike = file in (f"{stem}.json", f"{stem.removeprefix('test_')}.json")
+        path, name = f"{folder}/" * bool(folder) if is_named_alike else f"{path}::", own_name
+        if not index and (f"fork_{fork}-" in name or f"fork_{fork}]" in name):
+            fork, index = "", None
+        return printable(path + case_id("", name, fork, index))
+    return printable(case_id(path, name, fork, index))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def rerun_command(result: Result, flags: Sequence[str] = ()) -> str:
@@ -44,7 +74,7 @@ def trace_command(result: Result, flags: Sequence[str] = ()) -> str:
 
 
 def _command(name: str, result: Result, flags: Sequence[str]) -> str:
-    schemes = ("--schemes", result.scheme) if result.scheme else ()
+    schemes = ("--schemes", result.scheme) if result.scheme not in ("", DEFAULT_SCHEME) else ()
     return " ".join(map(quoted, ("ethfixtures", name, "--id", result.id, *schemes, *flags)))
 
 
@@ -57,25 +87,20 @@ def quoted(word: str) -> str:
     return f"$'{''.join(escaped)}'"
 
 
-def abridged_trace(result: Result, flags: Sequence[str]) -> list[str]:
-    """As much of a trace as a reader can use, and if that is not all, the command for the rest."""
-    whole = lines = list(result.diagnosis.trace if result.diagnosis else ())
-    if (left_out := len(whole) - _HEAD - _TAIL) > 1:
-        lines = [*whole[:_HEAD], f"... {left_out:,} lines are left out ...", *whole[-_TAIL:]]
-    lines = [
-        f"{line[:_LINE_END]} ... {line[-_LINE_END:]}" if len(line) > 3 * _LINE_END else line
-        for line in lines
-    ]
-    if lines != whole:
-        lines.append(f"for the whole trace: {trace_command(result, flags)}")
-    return lines
+def trace_table(result: Result) -> list[str]:
+    diagnosis = result.diagnosis
+    if diagnosis is None or not (diagnosis.trace or diagnosis.reference_step):
+        return []
+    from ethfixtures.suite.reports.steps import step_table
+
+    return [printable(line) for line in step_table(diagnosis)]
 
 
-def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = True) -> list[str]:
-    """The lines that explain a result that did not pass."""
+def findings(result: Result, most: int = _MOST_MISMATCHES) -> list[str]:
+    """What does not hold, and what the transaction did. Up to `most` values of each."""
     diagnosis = result.diagnosis or Diagnosis()
     mismatches = result.mismatches + diagnosis.differences
-    shown = [str(mismatch) for mismatch in mismatches[:_MOST_MISMATCHES]]
+    shown = [str(mismatch) for mismatch in mismatches[:most]]
     lines = [] if shown and result.reason.startswith(shown[0]) else result.reason.splitlines()
     lines += shown
     if others := len(mismatches) - len(shown):
@@ -83,11 +108,25 @@ def details(result: Result, flags: Sequence[str] = (), *, with_trace: bool = Tru
     lines += [each for each in result.remarks if not (lines and each in lines[0])]
     if result.unchecked:
         lines.append(f"unchecked fields: {', '.join(result.unchecked)}")
-    lines += diagnosis.remarks
-    if diagnosis.changes:
-        lines += ["the transaction changed:", *(f"  {change}" for change in diagnosis.changes)]
-    if diagnosis.trace and with_trace:
-        lines += ["trace:", *abridged_trace(result, flags)]
-    elif diagnosis.trace or diagnosis.untraced:
-        lines.append(f"for the trace: {trace_command(result, flags)}")
-    return [*map(printable, lines), f"rerun: {rerun_command(result, flags)}"]
+    if changes := diagnosis.changes:
+        lines += ["the transaction changed:", *(f"  {change}" for change in changes[:most])]
+        lines += [f"  and {len(changes) - most} more values"] * (len(changes) > most)
+    return list(map(printable, (*lines, *diagnosis.remarks)))
+
+
+def commands(result: Result, flags: Sequence[str]) -> list[str]:
+    lines = [f"rerun: {rerun_command(result, flags)}"]
+    if result.diagnosis and result.diagnosis.untraced:
+        lines.append(f"for the whole trace: {trace_command(result, flags)}")
+    return lines
+
+
+def details(result: Result, flags: Sequence[str] = (), most: int = _MOST_MISMATCHES) -> list[str]:
+    """The lines that explain a result that did not pass."""
+    return [*findings(result, most), *trace_table(result), *commands(result, flags)]
+
+
+def full_text(result: Result, flags: Sequence[str]) -> list[str]:
+    """For a failure that is told by itself, and not under its cause."""
+    cause = [f"cause: {printable(result.cause.text)}"] if result.cause else []
+    return [*details(result, flags), *cause]

@@ -1,5 +1,6 @@
 """Why a case fails: the transaction at fault, what it changed, and its trace."""
 
+import re
 from typing import Final
 
 from attrs import evolve, frozen
@@ -19,6 +20,7 @@ from ethfixtures.state.changes import Change, state_changes
 from ethfixtures.verifiers.claims.values import compare_accounts
 from ethfixtures.verifiers.dispatch import cases
 from ethfixtures.verifiers.explaining.culprit import evident_culprit, last_writer
+from ethfixtures.verifiers.explaining.excerpt import Excerpt
 from ethfixtures.verifiers.explaining.replay import Replay
 from ethfixtures.verifiers.formats import FORMATS
 from ethfixtures.verifiers.formats.blockchain import decoded_block
@@ -27,7 +29,7 @@ from ethfixtures.verifiers.results import Case, ChainRun, Culprit, Findings, Res
 from ethfixtures.wire.block import Block
 
 TRACED_GAS_LIMIT: Final = 400_000
-"""The Go runners' limit on the gas of a transaction that is traced unasked."""
+"""The Go runners' limit on the gas of a transaction that is traced whole unasked."""
 
 LARGEST_TRACE: Final = 64 << 20
 """In bytes of JSON. Within the gas limit, only a deep stack in a long loop passes it."""
@@ -52,7 +54,7 @@ def explain(
 ) -> Explanation:
     """Run the result's case again, under the options that gave it, and look inside.
 
-    The trace is gathered if the transaction's gas limit is at most `gas_limit`.
+    The trace is whole if the transaction's gas limit is at most `gas_limit`, and else an excerpt.
     """
     require("fixture", fixture, BaseFixture, "one test from `load`")
     require("result", result, Result, "one of the results of `verify`")
@@ -63,7 +65,8 @@ def explain(
     return explained(Replay(fixture, result, options), gas_limit)
 
 
-def explained(replay: Replay, limit: int = TRACED_GAS_LIMIT) -> Explanation:
+def explained(replay: Replay, limit: int | None) -> Explanation:
+    """With a `limit` of None, nothing is traced."""
     test, verdict, run = replay.fixture, replay.verdict, replay.verdict.run
     if isinstance(run, StateRun):
         return _explain_state(replay, run, limit)
@@ -73,11 +76,11 @@ def explained(replay: Replay, limit: int = TRACED_GAS_LIMIT) -> Explanation:
     if test.format not in FORMATS or not (subject := FORMATS[test.format].executes):
         return Explanation()
     if verdict.mismatches:
-        return _as_a_whole(replay)
+        return _as_a_whole(replay, limit)
     return Explanation(remarks=(f"the {subject} cannot be run: {verdict.reason}",))
 
 
-def _explain_state(replay: Replay, run: StateRun, gas_limit: int) -> Explanation:
+def _explain_state(replay: Replay, run: StateRun, gas_limit: int | None) -> Explanation:
     case, execution = run.case, run.execution
     found = Explanation(transaction=0, changes=state_changes(case.pre, execution.world.accounts()))
     if execution.rejected:
@@ -89,7 +92,7 @@ def _explain_state(replay: Replay, run: StateRun, gas_limit: int) -> Explanation
 
 
 def _explain_chain(
-    replay: Replay, test: BlockchainTest | EngineTest, run: ChainRun, limit: int
+    replay: Replay, test: BlockchainTest | EngineTest, run: ChainRun, limit: int | None
 ) -> Explanation:
     if (position := run.block) is None:
         return _explain_end(replay, test.post_state, run, limit)
@@ -97,7 +100,7 @@ def _explain_chain(
     if block is None:
         return _remarking(found, "the block does not decode, so no transaction ran")
     if isinstance(run.chain, PassedChain):
-        return _as_a_whole(replay)
+        return _as_a_whole(replay, limit)
     outcome = run.outcome_of(position) or Import()
     culprit = evident_culprit(block, outcome, run.culprit)
     # The post-state is that of the last block, and the verifier stops short of it at a rejection.
@@ -120,13 +123,16 @@ def _is_head(test: BlockchainTest | EngineTest, position: int, block: Block) -> 
     return (stated or block.header).hash == test.last_block_hash
 
 
-def _as_a_whole(replay: Replay) -> Explanation:
+def _as_a_whole(replay: Replay, limit: int | None) -> Explanation:
     remark = "the engine judges only the whole chain, so the transaction at fault is not known"
-    return Explanation(remarks=(remark,), untraced=replay.options.engine.traces)
+    if limit is None:
+        return Explanation()
+    found = Explanation(remarks=(remark,))
+    return _excerpted(found, replay) if replay.options.engine.traces else found
 
 
 def _explain_end(
-    replay: Replay, expected: Allocation | None, run: ChainRun, limit: int
+    replay: Replay, expected: Allocation | None, run: ChainRun, limit: int | None
 ) -> Explanation:
     """Every block met its fate, yet the fixture may state other accounts than its headers do."""
     if expected is not None and run.accounts_differ and not isinstance(run.chain, PassedChain):
@@ -139,7 +145,12 @@ def _explain_end(
 
 
 def _blamed(
-    replay: Replay, found: Explanation, position: int, block: Block, culprit: Culprit, limit: int
+    replay: Replay,
+    found: Explanation,
+    position: int,
+    block: Block,
+    culprit: Culprit,
+    limit: int | None,
 ) -> Explanation:
     index = culprit.transaction
     remark = f"looking at transaction {index} of block {position}: {culprit.ground}"
@@ -154,21 +165,30 @@ def _blamed(
     return _traced(found, replay, block.transactions[index].gas_limit, limit)
 
 
-def _traced(found: Explanation, replay: Replay, gas: int, limit: int) -> Explanation:
+def _traced(found: Explanation, replay: Replay, gas: int, limit: int | None) -> Explanation:
     engine = replay.options.engine
     if not engine.traces:
         return _remarking(found, f"{engine.name} has no tracer")
-    if gas > limit:
-        remark = f"no trace is shown, as the gas limit of {gas:,} is over {limit:,}"
-        return _remarking(evolve(found, untraced=True), remark)
-    collector = _BoundedCollector()
-    replay.trace(found.block, found.transaction, collector)
-    if collector.room < 0:
-        remark = f"no trace is shown, as it is over {LARGEST_TRACE >> 20} MiB"
-        return _remarking(evolve(found, untraced=True), remark)
-    if not collector.events:
-        return _remarking(found, "the engine traced no step of the transaction")
-    return evolve(found, trace=tuple(collector.events))
+    if limit is None:
+        return found
+    if gas <= limit:
+        collector = _BoundedCollector()
+        replay.trace(found.block, found.transaction, collector)
+        if collector.room >= 0 and collector.events:
+            return evolve(found, trace=tuple(collector.events))
+    return _excerpted(found, replay)
+
+
+def _excerpted(found: Explanation, replay: Replay) -> Explanation:
+    claims = (each.claim for each in (*replay.verdict.mismatches, *found.differences))
+    slots = re.findall(r"\.storage\[(0x[0-9a-f]+)\]", " ".join(claims))
+    excerpt = Excerpt({int(slot, 16) for slot in slots})
+    replay.trace(found.block, found.transaction, excerpt)
+    events, first, remark = excerpt.taken()
+    if not events:
+        return _remarking(found, "the engine traced no step")
+    found = evolve(found, trace=events, first_step=first, untraced=bool(remark))
+    return _remarking(found, remark) if remark else found
 
 
 class _BoundedCollector:

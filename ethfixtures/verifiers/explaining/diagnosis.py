@@ -11,17 +11,25 @@ from ethfixtures.verifiers.claims.values import mismatch, show
 from ethfixtures.verifiers.explaining import explained
 from ethfixtures.verifiers.explaining.replay import Replay
 from ethfixtures.verifiers.options import Options
-from ethfixtures.verifiers.results import Diagnosis, Result
+from ethfixtures.verifiers.results import Diagnosis, Mismatch, Result
 
 _MOST_LISTED: Final = 200
 
 
-def diagnose(fixture: BaseFixture, result: Result, options: Options) -> Diagnosis:
+def diagnose(
+    fixture: BaseFixture,
+    result: Result,
+    options: Options,
+    known: tuple[Mismatch, ...] = (),
+    *,
+    traced: bool = True,
+) -> Diagnosis:
+    """`known` are accounts that differ, if the caller has found any."""
     try:
-        found = explained(replay := Replay(fixture, result, options))
+        found = explained(replay := Replay(fixture, result, options), -1 if traced else None)
     except Exception as crash:  # An engine's, most likely. The verdict stands.
         return Diagnosis(remarks=(f"no diagnosis: {type(crash).__name__}: {crash}",))
-    differences, run = found.differences, replay.verdict.run
+    differences, run = found.differences or known, replay.verdict.run
     changes = () if differences or (run and run.accounts_differ) else found.changes
     unlisted = max(len(differences), len(changes)) - _MOST_LISTED
     overflow = [f"{unlisted:,} more values are not listed"] if unlisted > 0 else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from attrs import evolve
 
@@ -35,7 +36,10 @@ class Replay:
     def __init__(self, fixture: BaseFixture, result: Result, options: Options) -> None:
         self.fixture, self.options, self._result = fixture, options, result
         self.blocks = encoded_blocks(fixture)
-        self.verdict = self._verify(None)
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return self._verify(None)
 
     def _verify(self, tracer: Tracer | None) -> Verdict:
         result, check = self._result, checker(self.fixture, evolve(self.options, tracer=tracer))
