@@ -42,6 +42,7 @@ _HOMES = {
     "suite.run": ["run"],
     "verifiers.access_lists": ["block_access_lists"],
     "verifiers.api": ["check_error", "execute_state", "verify", "verify_state"],
+    "verifiers.coverage.api": ["Coverage", "coverage"],
     "verifiers.explaining": ["explain"],
     "verifiers.filling.api": [
         "FillError",
@@ -101,6 +102,8 @@ if TYPE_CHECKING:  # `as` marks each name as exported.
     from ethfixtures.verifiers.api import execute_state as execute_state
     from ethfixtures.verifiers.api import verify as verify
     from ethfixtures.verifiers.api import verify_state as verify_state
+    from ethfixtures.verifiers.coverage.api import Coverage as Coverage
+    from ethfixtures.verifiers.coverage.api import coverage as coverage
     from ethfixtures.verifiers.explaining import explain as explain
     from ethfixtures.verifiers.filling.api import FillError as FillError
     from ethfixtures.verifiers.filling.api import fill as fill

@@ -1,9 +1,9 @@
 """What a verifier is told besides the fixture."""
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Protocol
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.errors import UnsupportedCaseError
@@ -14,10 +14,20 @@ from ethfixtures.forks.fork import Fork, variant
 from ethfixtures.forks.names import Own, own_forks
 from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
+from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.scheme import Scheme
 
 if TYPE_CHECKING:
+    from ethfixtures.forks.schedule import Schedule
     from ethfixtures.models.anzeon import Contracts
+
+
+class Lens(Protocol):
+    """For coverage: it sees the fork under test, and may put another in its place."""
+
+    def through(self, fork: Fork) -> Fork: ...
+
+    def note_rejection(self, reasons: Iterable[Rejection]) -> None: ...
 
 
 @frozen(kw_only=True)
@@ -31,6 +41,7 @@ class Options:
     config: Config | None = None  # The chain config of fixtures that carry none.
     tracer: Tracer | None = None
     contracts: "Contracts | None" = field(default=None, hash=False)  # For filling WBFT chains.
+    lens: Lens | None = field(default=None, repr=False)
 
     def __attrs_post_init__(self) -> None:
         require("config", self.config, Config | None, "a Config, such as Config(chain={...})")
@@ -50,6 +61,14 @@ class Options:
         if self.eip7610 and any(each.name == name for each in self.forks):
             return fork
         return variant(fork, storage_blocks_creation=self.eip7610)
+
+    def under_lens(self, schedule: "Schedule") -> "Schedule":
+        """A transition is a test of the fork that it leads to."""
+        if self.lens is None:
+            return schedule
+        *earlier, last = schedule.activations
+        fork = self.lens.through(last.fork)
+        return evolve(schedule, activations=(*earlier, evolve(last, fork=fork)))
 
     def require_fork(self, fork: Fork, scheme: Scheme) -> None:
         """Raise if the engine cannot run this fork under this storage variant."""

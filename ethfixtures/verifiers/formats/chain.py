@@ -44,7 +44,7 @@ def schedule_of(test: "BlockchainTest | EngineTest", options: Options) -> Schedu
     schedule = schedule_for(test.network, test.config or options.config, options.forks)
     if test.config is not None and test.config.chain:
         require_scheduled(test.network, schedule, options.forks, *_extent(test))
-    return pinned(schedule, options)
+    return options.under_lens(pinned(schedule, options))
 
 
 def pinned(schedule: Schedule, options: Options) -> Schedule:
@@ -113,6 +113,8 @@ def compare_fate(
 ) -> list[Mismatch]:
     """Hold an expected exception against an import. What was found says where the fault lies."""
     rejected, reasons, lenient = result.rejected, result.reasons, options.any_reason
+    if options.lens is not None:
+        options.lens.note_rejection(reasons)
     return [
         *compare_rejection(
             claim, expected, rejected, reasons, any_reason=lenient, error=result.error

@@ -36,7 +36,9 @@ def checker(test: DifficultyTest, options: Options) -> Callable[[Case, Scheme], 
 
     def check(case: Case, scheme: Scheme) -> Verdict:
         rules = schedule(case.fork)
-        return _NO_CONFIG if rules is None else verify_difficulty(vectors[case], rules)
+        if rules is None:
+            return _NO_CONFIG
+        return verify_difficulty(vectors[case], options.under_lens(rules))
 
     return check
 

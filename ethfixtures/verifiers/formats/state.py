@@ -92,8 +92,11 @@ class StateChecker:
         fork = fork_in_block(name, self.config, own, env.number, env.timestamp, has_random)
         if self.test.config is not None and self.test.config.chain:
             require_in_force(name, fork, own)
-        fork = (fork.after_merge or fork) if has_random else fork
-        return fork if self.options.eip7610 is None else self.options.pinned(fork)
+        if self.options.eip7610 is not None:
+            fork = self.options.pinned(fork)
+        if self.options.lens is not None:
+            fork = self.options.lens.through(fork)
+        return (fork.after_merge or fork) if has_random else fork
 
     def transaction(self, expectation: Expectation, fork: Fork) -> CaseTransaction:
         indexes, encoded = expectation.indexes, expectation.transaction_bytes

@@ -35,8 +35,12 @@ def checker(test: TransactionTest, options: Options) -> Check:
         if test.config is not None and test.config.chain:
             require_in_force(case.fork, fork, options.forks)
         options.require_fork(fork, scheme)
+        lens = options.lens
+        fork = fork if lens is None else lens.through(fork)
         vector = vectors[case]
         found = options.engine.judge_transaction(vector.transaction_bytes, fork, fork.chain_id)
+        if lens is not None:
+            lens.note_rejection(found.reasons)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
             or _compare_identity(vector, found, fork),

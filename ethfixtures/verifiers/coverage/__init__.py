@@ -1,0 +1,1 @@
+"""What a suite reaches, and which wrong rules it would notice."""
