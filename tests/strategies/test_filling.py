@@ -13,6 +13,7 @@ import ethfixtures
 from ethfixtures import Rejection
 from ethfixtures.cli.main import main
 from ethfixtures.verifiers.filling.api import FillError, fill, fill_as_chains, fill_as_transactions
+from ethfixtures.verifiers.filling.state import REAL_BLOCK_EIPS
 from tests.runs import WRONG_HASH, state_test
 from tests.samples import FIXTURES
 from tests.strategies.support import Spendthrift
