@@ -83,7 +83,7 @@ class Pending:
         self.blob_gas: Final = len(transaction.blob_hashes) * GAS_PER_BLOB
         self.blob_price: Final = block.blob_fee(fork) if transaction.type == BLOB else 0
         self.machine: Final = Machine(
-            state, block, rules, sender, price, transaction.blob_hashes, tracer
+            state, block, rules, self.sender, price, transaction.blob_hashes, tracer
         )
 
 
@@ -135,10 +135,10 @@ def system_call(
     tracer: Tracer | None = None,
 ) -> Outcome:
     """A call by the protocol (EIP-4788), which pays no fee and counts against no limit."""
-    machine = Machine(state, block, rules_of(fork), SYSTEM_ADDRESS, 0, (), tracer)
+    caller, target = state.account(SYSTEM_ADDRESS), state.account(address)
+    machine = Machine(state, block, rules_of(fork), caller, 0, (), tracer)
     # No precompile starts warm. As in geth, the contract and the zero address do.
     machine.always_warm = {address, _ZERO_ADDRESS}
-    caller, target = state.account(SYSTEM_ADDRESS), state.account(address)
     state.note_read(target)
     gas = GasMeter(SYSTEM_CALL_GAS, fork.state_gas.system_call_reservoir)
     frame = Frame(machine, None, CALL, caller, target, 0, gas)

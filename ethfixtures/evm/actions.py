@@ -36,13 +36,18 @@ CLZ: Final = 28
 MLOAD: Final = 29
 MSTORE: Final = 30
 EXCHANGE: Final = 31
+CALLDATALOAD: Final = 32
+BLOBHASH: Final = 33
+BLOCKHASH: Final = 34
+GET: Final = 35  # A word of the context, whose number is the operation's depth.
+GAS: Final = 36  # Its constant is what the block's fixed gas comes to, up to and with it.
 
 # These are resolved when the code is decoded.
-IMMEDIATE: Final = 32
-PC: Final = 33
-NOTHING: Final = 34
+IMMEDIATE: Final = 37
+PC: Final = 38
+NOTHING: Final = 39
 
 # These end a block.
-JUMP: Final = 35
-JUMPI: Final = 36
-HANDLER: Final = 37
+JUMP: Final = 40
+JUMPI: Final = 41
+HANDLER: Final = 42

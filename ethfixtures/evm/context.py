@@ -50,7 +50,7 @@ class Context:
 
     @property
     def origin(self) -> int:
-        return to_word(self._frame.machine.origin)
+        return self._frame.machine.origin.word()
 
     @property
     def value(self) -> int:

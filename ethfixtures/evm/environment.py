@@ -5,6 +5,7 @@
 from collections.abc import Callable
 from typing import Final, final
 
+from ethfixtures.evm.words import to_word
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.primitives import Address
 
@@ -29,6 +30,7 @@ class BlockEnvironment:
     ) -> None:
         self.chain_id: Final = chain_id
         self.coinbase: Final = coinbase
+        self.coinbase_word: Final = to_word(coinbase)
         self.number: Final = number
         self.timestamp: Final = timestamp
         self.gas_limit: Final = gas_limit

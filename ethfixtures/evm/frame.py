@@ -10,7 +10,7 @@ from ethfixtures.evm.halts import GAS_OVERFLOW, HaltError, UnpricedError
 from ethfixtures.evm.limits import MEMORY_LIMIT, LimitExceededError
 from ethfixtures.evm.memory import Memory
 from ethfixtures.evm.meter import GasMeter
-from ethfixtures.evm.words import padded_slice, word_count
+from ethfixtures.evm.words import padded_slice, to_address, to_word, word_count
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.receipt import Log
 
@@ -56,7 +56,7 @@ class Machine:
         state: State,
         block: BlockEnvironment,
         rules: Rules,
-        origin: bytes,
+        origin: LiveAccount,
         gas_price: int,
         blob_hashes: tuple[bytes, ...],
         tracer: Tracer | None,
@@ -68,14 +68,24 @@ class Machine:
         self.prices: Final = rules.fork.gas
         self.origin: Final = origin
         self.gas_price: Final = gas_price
-        self.blob_hashes: Final = blob_hashes
+        self.blob_words: Final = [to_word(each) for each in blob_hashes]
         self.tracer: Final = tracer
         self.always_warm = rules.always_warm
         self.cells: Final[list[Cell]] = []  # The frames' stacks, one above the other.
         self.bytes_held = 0
+        self._accounts: Final[dict[int, LiveAccount]] = {}
         self.last_precompile: Precompile | None = None  # Loops tend to repeat one call.
         self.last_input = b""
         self.last_output: bytes | None = None
+
+    def account_at(self, word: int) -> LiveAccount:
+        """Making an address of a word costs more than the rest of most instructions."""
+        account = self._accounts.get(word)
+        if account is None:
+            account = self.state.account(to_address(word))
+            if word.bit_length() <= 160:  # So that there is one entry for each account at most.
+                self._accounts[word] = account
+        return account
 
     def hold(self, size: int) -> None:
         self.bytes_held += size
@@ -191,7 +201,8 @@ class Frame:
         return padded_slice(present, 0, size)
 
     def set_return_data(self, data: bytes) -> None:
-        self.machine.hold(len(data) - len(self.return_data))
+        if len(data) != len(self.return_data):
+            self.machine.hold(len(data) - len(self.return_data))
         self.return_data = data
 
     def finish(self, output: bytes, error: str) -> None:

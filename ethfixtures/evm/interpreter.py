@@ -1,4 +1,4 @@
-"""The interpreter's loop: stack, arithmetic, memory words and jumps. The rest are handlers."""
+"""The interpreter's loop: stack, arithmetic, memory words, context, jumps. Handlers do the rest."""
 
 # Compiled by mypyc.
 
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ethfixtures.evm import actions, words
 from ethfixtures.evm.frame import Cell, Frame, memory_end
 from ethfixtures.evm.halts import HaltError, stack_underflow
+from ethfixtures.evm.instructions import context
 from ethfixtures.evm.program import Block, Program
 
 if TYPE_CHECKING:
@@ -73,10 +74,18 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
             top -= 1
             continue
 
+        if action == actions.GET:
+            cells[top].value = context.get(frame, operation.depth)
+            top += 1
+            continue
         a = cells[top - operation.source].value if operation.source else operation.constant
         top -= operation.popped
         if action == actions.PUSH:
             cells[top].value = a
+            top += 1
+            continue
+        if action == actions.GAS:  # The rest of the block is paid for, but has not yet run.
+            cells[top].value = frame.gas.left + block.gas - a
             top += 1
             continue
         if action == actions.SWAP:
@@ -97,6 +106,12 @@ def _compute(frame: Frame, block: Block, cells: list[Cell], top: i64) -> i64:
                 result = frame.memory.load(a)
             elif action == actions.NOT:
                 result = words.MASK - a
+            elif action == actions.CALLDATALOAD:
+                result = context.call_data_load(frame, a)
+            elif action == actions.BLOBHASH:
+                result = context.blob_hash(frame, a)
+            elif action == actions.BLOCKHASH:
+                result = context.block_hash(frame, a)
             else:  # CLZ
                 result = 256 - a.bit_length()
             cells[top].value = result

@@ -1,6 +1,8 @@
 """What keeps a case with a huge gas limit from taking the machine down. Never compiled."""
 
-MEMORY_LIMIT = 2 * 2**30
+from typing import Final
+
+MEMORY_LIMIT: Final = 2 * 2**30
 """Bytes of memory, return data, logs and uncommitted state. Published cases need 1 GiB."""
 
 

@@ -44,7 +44,7 @@ def run(frame: Frame, permitted_caller: bytes) -> None:
 
 
 def _account(frame: Frame, word: int) -> LiveAccount:
-    return frame.machine.state.account(to_address(word))
+    return frame.machine.account_at(word)
 
 
 def _charge(

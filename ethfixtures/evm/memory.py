@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mypy_extensions import i64
 
 _CACHED_BYTES: Final = 2**17
+_NOTHING: Final = bytearray()  # Never written. Most frames need no bytes of their own.
 
 # Slicing a bytearray makes a second one on the way, in either direction. These do not.
 _WORD: Final = Struct("32s")
@@ -38,7 +39,7 @@ class Memory:
     """
 
     def __init__(self) -> None:
-        self._data = bytearray()
+        self._data = _NOTHING
         self._words: list[_Word | None] = []
         self._unwritten: list[_Word] = []
 
@@ -102,6 +103,8 @@ class Memory:
         if len(data) == 32 and offset + 32 <= len(self._data):
             _put_word(self._data, offset, data)
             return
+        if self._data is _NOTHING:
+            self._data = bytearray()
         if offset > len(self._data):
             self._data.extend(bytes(offset - len(self._data)))
         self._data[offset : offset + len(data)] = data

@@ -20,6 +20,8 @@ from ethfixtures.state.live import LiveAccount
 
 MAX_NONCE: Final = 2**64 - 1  # EIP-2681
 _BLOCKS_BETWEEN_SIGNALS: Final = 4096
+_WORK_BETWEEN_SIGNALS: Final = 1_000_000
+_WORK_OF_A_TURN: Final = 20_000
 _CODE_UNPAID: Final = "contract creation code storage out of gas"
 
 
@@ -34,6 +36,7 @@ def execute(frame: Frame) -> bool:
         report_entry(frame, tracer, "CREATE" if frame.kind == CREATE else "CALL")
     if not frame.error:
         _enter(frame)
+    unseen = 0
     while True:
         program, child = frame.program, frame.child
         if child is not None:
@@ -41,14 +44,23 @@ def execute(frame: Frame) -> bool:
             frame = child
             _enter(frame)
         elif program is not None:
-            let_signals_in()
-            machine.hold(0)  # The state may have grown.
+            before = frame.gas.left
             if counter is not None:
                 counter.advance(frame, program)
             elif tracer is None:
                 _run(frame, program)
             else:
                 step(frame, program, tracer)
+            machine.hold(0)  # The state may have grown.
+            # Gas stands for work, but a fork may price things at nothing.
+            unseen += _WORK_OF_A_TURN + before - frame.gas.left
+            if frame.child is not None:
+                unseen -= frame.child.gas.left
+            elif frame.program is not None:
+                unseen = _WORK_BETWEEN_SIGNALS
+            if unseen >= _WORK_BETWEEN_SIGNALS:
+                let_signals_in()
+                unseen = 0
         else:
             succeeded = _leave(frame)
             if tracer is not None:
@@ -95,7 +107,7 @@ def refusal(
     value: int,
 ) -> str:
     """Why a call or creation may not start. Empty if it may."""
-    if parent is not None and parent.depth > machine.fork.max_call_depth:
+    if parent is not None and parent.depth > machine.rules.max_call_depth:
         return "max call depth exceeded"
     if reason := machine.rules.policy.refusal_between(actor, actor if kind == CREATE else target):
         return reason

@@ -1,7 +1,7 @@
 """Bytecode as basic blocks, decoded when first reached.
 
 A block's fixed gas and stack needs are checked once, on entry. That can only bring a halt forward,
-which nobody can observe: whatever reads the gas or the state is the last instruction of its block.
+which nobody can observe: whatever reads the state, or needs the exact gas, ends its block.
 """
 
 # Compiled by mypyc.
@@ -157,6 +157,8 @@ class Program:
                 block.operations.append(_push(_immediate(code, pc - size, size)))
             elif action == actions.PC:
                 block.operations.append(_push(pc - 1))
+            elif action == actions.GAS:
+                block.operations.append(Operation(actions.GAS, 0, 0, 0, block.gas))
             elif action == actions.JUMP and length < _JOINED_LENGTH and self._leads_on(block):
                 pc = block.operations.pop().constant
             elif action == actions.JUMPI and self._leads_on(block):
@@ -222,7 +224,10 @@ def _append(operations: list[Operation], new: Operation) -> None:
             joined = Operation(actions.REPLACE, last.depth, last.source, last.popped, last.constant)
             operations[-1] = joined
             return
-        if last.action == actions.PUSH and new.popped and new.action != actions.POP:
+        if new.action == actions.POP and last.action in (actions.PUSH, actions.GET, actions.GAS):
+            operations.pop()
+            return
+        if last.action == actions.PUSH and new.popped:
             operations[-1] = Operation(new.action, new.depth, last.source, 0, last.constant)
             return
     operations.append(new)

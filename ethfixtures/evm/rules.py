@@ -51,6 +51,10 @@ class Rules:
         self.logs_self_transfers: Final = stablenet is not None
         # Copied from the fork, since the loop reads a native attribute much faster.
         self.max_stack_height: Final[i64] = fork.max_stack_height
+        self.max_call_depth: Final = fork.max_call_depth
+        self.retains_call_gas: Final = fork.retains_call_gas
+        self.cold_call: Final = fork.gas.cold_call
+        self.cold_delegation: Final = fork.gas.cold_delegation
         self.new_account_state_gas: Final = fork.state_gas.new_account
         self.new_slot_state_gas: Final = fork.state_gas.new_slot
         self.memory_word: Final = fork.gas.memory_word

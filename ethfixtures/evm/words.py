@@ -94,7 +94,12 @@ def shift_right(shift: int, word: int) -> int:
 
 
 def shift_right_signed(shift: int, word: int) -> int:
-    return unsigned(signed(word) >> min(shift, 256))
+    if word.bit_length() < 256:
+        return shift_right(shift, word)
+    return word >> shift | _HIGH_BITS[shift] if shift < 256 else MASK
+
+
+_HIGH_BITS: Final = [MASK ^ MASK >> count for count in range(256)]
 
 
 def word_count(size: int) -> int:

@@ -45,20 +45,29 @@ def _is_all_text(value: object) -> bool:
 class AllocationReader:
     """Reads accounts of the usual four fields directly, and any other by `general`.
 
-    The tests of a file repeat their accounts, so those without storage are read only once.
+    The tests of a file repeat their accounts, so those without storage are read only once, and
+    the others only if they differ from the last at their address.
     """
 
     def __init__(self, general: Reader) -> None:
         self.general: Final = general
         self.seen: Final[dict[tuple[str, str, str], Account]] = {}
         self.seen_bytes = 0
+        self.last: Final[dict[str, tuple[object, bytes, Account]]] = {}
 
     def read(self, value: object, _: object = None) -> dict[bytes, Account]:
         written = scalars.members(value)
-        found = {scalars.address(key): self._account(item) for key, item in written.items()}
+        found: dict[bytes, Account] = {}
+        for key, item in written.items():
+            last = self.last.get(key)
+            if last is not None and last[0] == item:
+                found[last[1]] = last[2]
+            else:
+                address = scalars.address(key)
+                found[address] = self._account(key, address, item)
         return scalars.distinct(found, written, scalars.address)
 
-    def _account(self, value: object) -> Account:
+    def _account(self, key: str, address: bytes, value: object) -> Account:
         fields = scalars.members(value)
         nonce: object = fields.get("nonce")
         balance: object = fields.get("balance")
@@ -72,11 +81,14 @@ class AllocationReader:
             and isinstance(storage, dict)
         ):
             plain = self._without_storage(nonce, balance, code)
-            if len(storage) == 0:
-                return plain
-            slots = {scalars.slot(slot): scalars.slot(held) for slot, held in storage.items()}
-            scalars.distinct(slots, storage, scalars.slot)
-            return Account(plain.nonce, plain.balance, plain.code, ReadOnlyDict(slots))
+            if len(storage) != 0:
+                slots = {scalars.slot(slot): scalars.slot(held) for slot, held in storage.items()}
+                scalars.distinct(slots, storage, scalars.slot)
+                plain = Account(plain.nonce, plain.balance, plain.code, ReadOnlyDict(slots))
+            if _is_all_text(storage):
+                self._spend(len(code) + _ENTRY_BYTES * (1 + len(storage)))
+                self.last[key] = fields, address, plain
+            return plain
         account: Account = self.general(fields, None)
         return account
 
@@ -86,9 +98,13 @@ class AllocationReader:
         if account is None:
             numbers = scalars.word(nonce), scalars.word(balance)
             account = Account(numbers[0], numbers[1], scalars.data(code), _NO_SLOTS)
-            self.seen_bytes += _ENTRY_BYTES + len(nonce) + len(balance) + len(code)
+            self._spend(_ENTRY_BYTES + len(nonce) + len(balance) + len(code))
             self.seen[key] = account
-            if self.seen_bytes > _MEMO_BYTES:
-                self.seen.clear()
-                self.seen_bytes = 0
         return account
+
+    def _spend(self, size: int) -> None:
+        self.seen_bytes += size
+        if self.seen_bytes > _MEMO_BYTES:
+            self.seen.clear()
+            self.last.clear()
+            self.seen_bytes = size

@@ -4,6 +4,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Final, final
 
 from ethfixtures.models.account import Account, Allocation
@@ -28,6 +29,9 @@ from ethfixtures.wire.hashing import EMPTY_CODE_HASH, EMPTY_TRIE_ROOT, keccak
 
 _BY_PATH: Final = frozenset({Scheme.PATH_TRIE, Scheme.PATH_SNAP})
 _WITH_SNAPSHOT: Final = frozenset({Scheme.HASH_SNAP, Scheme.PATH_SNAP})
+_WORTH_KEEPING: Final = range(3, 257)  # Slots of an account.
+_CONTRACTS_KEPT: Final = 64
+_LONGEST_KEPT: Final = 2**16
 
 
 @final
@@ -84,7 +88,10 @@ class Database:
         leaves: dict[bytes, bytes] = {}
         for change in changes:
             path = account_path(change.address)
-            leaves[path] = self._commit_account(path, change)
+            leaves[path] = self.commit_account(path, change)
+        return self.commit_leaves(leaves)
+
+    def commit_leaves(self, leaves: dict[bytes, bytes]) -> bytes:
         self.root = as_hash32(self._write(STATE_OWNER, self.root, leaves))
         return self.root
 
@@ -172,7 +179,7 @@ class Database:
                 return False
         return True
 
-    def _commit_account(self, path: bytes, change: AccountChange) -> bytes:
+    def commit_account(self, path: bytes, change: AccountChange) -> bytes:
         """Write the account's storage and code, and return its leaf; empty if it is deleted."""
         old = self._read(STATE_OWNER, self.root, path)
         root = EMPTY_TRIE_ROOT if old is None else decode_account(old).storage_root
@@ -223,16 +230,74 @@ class Database:
 
 def open_database(accounts: Allocation, scheme: Scheme) -> Database:
     """A database of exactly these accounts, empty ones included."""
-    snapshot: Table[bytes] | None = Table({}) if scheme in _WITH_SNAPSHOT else None
-    draft = Database(scheme, EMPTY_TRIE_ROOT, Table({}), snapshot, Table({}))
-    root = draft.commit([replacement(address, account) for address, account in accounts.items()])
+    nodes: dict[bytes, Node] = {}
+    flat: dict[bytes, bytes] = {}
+    preimages: dict[bytes, bytes] = {}
+    leaves: dict[bytes, bytes] = {}
+    draft = _blank(scheme)
+    for address, account in accounts.items():
+        path = account_path(address)
+        if len(account.storage) in _WORTH_KEEPING:
+            part = _contract(address, account, scheme)
+            nodes.update(part.nodes)
+            flat.update(part.flat)
+            preimages.update(part.preimages)
+            leaves[path] = part.leaf
+        else:
+            leaves[path] = draft.commit_account(path, replacement(address, account))
+    root = draft.commit_leaves(leaves)
     return Database(
         scheme,
         root,
-        draft.store.table.flattened(),
-        None if snapshot is None else snapshot.flattened(),
-        draft.preimages.flattened(),
+        draft.store.table.flattened(nodes),
+        None if draft.snapshot is None else draft.snapshot.flattened(flat),
+        draft.preimages.flattened(preimages),
     )
+
+
+def _blank(scheme: Scheme) -> Database:
+    snapshot: Table[bytes] | None = Table({}) if scheme in _WITH_SNAPSHOT else None
+    return Database(scheme, EMPTY_TRIE_ROOT, Table({}), snapshot, Table({}))
+
+
+@final
+class _Contract:
+    """What one account adds to a new database. Each chain test has the same system contracts."""
+
+    def __init__(self, address: bytes, account: Account, scheme: Scheme) -> None:
+        self.change: Final = replacement(address, account)
+        draft = _blank(scheme)
+        self.leaf: Final = draft.commit_account(account_path(address), self.change)
+        self.nodes: Final = draft.store.table.entries()
+        self.flat: Final = {} if draft.snapshot is None else draft.snapshot.entries()
+        self.preimages: Final = draft.preimages.entries()
+
+    def stands_for(self, account: Account) -> bool:
+        change = self.change
+        return (
+            change.nonce == account.nonce
+            and change.balance == account.balance
+            and change.extra == account.extra
+            and change.code == account.code
+            and change.storage == account.storage
+        )
+
+
+_CONTRACTS: Final[dict[tuple[bytes, Scheme], _Contract]] = {}
+
+
+def _contract(address: bytes, account: Account, scheme: Scheme) -> _Contract:
+    contract = _CONTRACTS.get((address, scheme))
+    if contract is None or not contract.stands_for(account):
+        if len(_CONTRACTS) >= _CONTRACTS_KEPT:
+            _CONTRACTS.clear()
+        contract = _CONTRACTS[address, scheme] = _Contract(address, account, scheme)
+    return contract
+
+
+@lru_cache(maxsize=256)
+def _hash_of_code(code: bytes) -> bytes:
+    return keccak(code)
 
 
 def replacement(address: bytes, account: Account | None) -> AccountChange:
@@ -246,7 +311,7 @@ def replacement(address: bytes, account: Account | None) -> AccountChange:
         True,
         account.nonce,
         account.balance,
-        keccak(code) if code else EMPTY_CODE_HASH,
+        _hash_of_code(code) if len(code) <= _LONGEST_KEPT else keccak(code),
         code,
         account.extra,
         dict(account.storage),

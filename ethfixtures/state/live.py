@@ -14,6 +14,7 @@ class LiveAccount:
 
     def __init__(self, address: bytes, stored: StoredAccount | None) -> None:
         self.address: Final = address
+        self._word = -1
         self.stored = stored  # Where unread slots come from; None once the storage is dropped.
         self.exists = stored is not None
         self.nonce = 0 if stored is None else stored.nonce
@@ -48,6 +49,12 @@ class LiveAccount:
         self.destructed = False
         self.warm = False
         self.warm_slots.clear()
+
+    def word(self) -> int:
+        """The address as a number."""
+        if self._word == -1:
+            self._word = int.from_bytes(self.address, "big")
+        return self._word
 
     def has_code(self) -> bool:
         return self.code_hash != EMPTY_CODE_HASH

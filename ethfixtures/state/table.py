@@ -61,9 +61,11 @@ class Table(Generic[Value]):
             table._own = self._own.copy()
         return table
 
-    def flattened(self) -> Table[Value]:
-        """An independent table that has all these entries in its base."""
-        return Table(self.entries())
+    def flattened(self, others: dict[bytes, Value]) -> Table[Value]:
+        """An independent table that has all these entries, and the others, in its base."""
+        entries = self.entries()
+        entries.update(others)
+        return Table(entries)
 
     def mark(self) -> Revision[Value]:
         revision: Revision[Value] = Revision()

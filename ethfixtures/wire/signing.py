@@ -9,7 +9,7 @@ eth-keys. Signing is rare, and imports eth-keys on first use because that takes 
 from functools import lru_cache
 from typing import Any, Final
 
-from coincurve import PrivateKey, PublicKey
+from coincurve import PublicKey
 
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.transaction import (
@@ -61,7 +61,7 @@ def is_secret_key(secret_key: bytes) -> bool:
 
 @lru_cache(maxsize=4096)
 def address_of(secret_key: bytes) -> bytes:
-    return _address(PrivateKey(_checked(secret_key)).public_key)
+    return _address(PublicKey.from_valid_secret(_checked(secret_key)))
 
 
 def sign_transaction(tx: Transaction, secret_key: bytes) -> Transaction:

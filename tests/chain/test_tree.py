@@ -1,7 +1,7 @@
 """Keeping the states of several branches."""
 
 from ethfixtures import Scheme, fork_named
-from ethfixtures.chain.building import build_block
+from ethfixtures.chain.building import child_header, executed_block
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_block
 from ethfixtures.chain.tree import BlockTree
@@ -19,9 +19,10 @@ def test_branches_that_grow_by_turns_come_to_need_no_moves():
     tips, homes = [tree.head] * 2, []
     for turn in range(100):
         paid = Withdrawal(0, 0, (turn + 99).to_bytes(20), 1)
-        draft = Block(header=Header(gas_limit=10**7, timestamp=turn + 1), withdrawals=(paid,))
         parent = tips[turn % 2]
-        block = build_block(draft, parent, tree.state_of(parent), settings)
+        header = child_header(Header(gas_limit=10**7, timestamp=turn + 1), parent, settings)
+        draft = Block(header=header, withdrawals=(paid,))
+        block = executed_block(draft, parent, tree.state_of(parent), settings)
         assert not tree.insert(block, 1, None).faults
         tips[turn % 2] = tree.head
         homes.append(tree.head.state.database)

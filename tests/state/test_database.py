@@ -163,3 +163,14 @@ def test_a_version_of_another_database_is_refused(scheme):
     database = open_database(PRE, scheme)
     with pytest.raises(ValueError, match="another database"):
         database.branch().restore(database.mark())
+
+
+@pytest.mark.parametrize("scheme", Scheme)
+def test_a_contract_that_tests_repeat_is_built_anew_once_it_differs(scheme):
+    storage, address = dict.fromkeys(range(5), 1), bytes(20)
+    accounts = {address: Account(code=b"\0", storage=storage)}
+    first = open_database(accounts, scheme)
+    storage[0] = 2  # The same object, changed by its owner.
+    second = open_database(accounts, scheme)
+    assert second.root == state_root(accounts) != first.root
+    assert (first.accounts()[address].storage[0], second.accounts()) == (1, accounts)

@@ -5,14 +5,14 @@
 from ethfixtures.evm.frame import Frame
 from ethfixtures.evm.halts import WRITE_PROTECTION, HaltError, UnpricedError
 from ethfixtures.evm.instructions.data import pay_for_copy
-from ethfixtures.evm.words import padded_slice, to_address, to_word
+from ethfixtures.evm.words import padded_slice, to_word
 from ethfixtures.forks.gas import StorageWrites
 from ethfixtures.state.journal import State
 from ethfixtures.state.live import LiveAccount
 
 
 def pop_account(frame: Frame) -> LiveAccount:
-    return frame.machine.state.account(to_address(frame.pop()))
+    return frame.machine.account_at(frame.pop())
 
 
 def access_cost(frame: Frame, account: LiveAccount, cold_price: int) -> int:
@@ -28,10 +28,6 @@ def _pop_and_access(frame: Frame) -> LiveAccount:
 
 def balance(frame: Frame) -> None:
     frame.push(_pop_and_access(frame).balance)
-
-
-def self_balance(frame: Frame) -> None:
-    frame.push(frame.account.balance)
 
 
 def external_code_size(frame: Frame) -> None:

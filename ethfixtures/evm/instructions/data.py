@@ -18,11 +18,6 @@ def pay_for_copy(frame: Frame, offset: int, size: int, extra: int = 0) -> None:
     frame.charge_with_memory(end, word_count(size) * frame.machine.prices.copy_word + extra)
 
 
-def _own_code(frame: Frame) -> bytes:
-    assert frame.program is not None
-    return frame.program.code
-
-
 def exponentiate(frame: Frame) -> None:
     base, exponent = frame.pop(), frame.pop()
     prices = frame.machine.prices
@@ -37,32 +32,17 @@ def keccak256(frame: Frame) -> None:
     frame.push(to_word(keccak(frame.memory.read(offset, size))))
 
 
-def call_data_load(frame: Frame) -> None:
-    frame.push(to_word(frame.read_input(frame.pop(), 32)))
-
-
-def call_data_size(frame: Frame) -> None:
-    frame.push(frame.input_size)
-
-
 def call_data_copy(frame: Frame) -> None:
     offset, start, size = frame.pop(), frame.pop(), frame.pop()
     pay_for_copy(frame, offset, size)
     frame.memory.write(offset, frame.read_input(start, size))
 
 
-def code_size(frame: Frame) -> None:
-    frame.push(len(_own_code(frame)))
-
-
 def code_copy(frame: Frame) -> None:
     offset, start, size = frame.pop(), frame.pop(), frame.pop()
     pay_for_copy(frame, offset, size)
-    frame.memory.write(offset, padded_slice(_own_code(frame), start, size))
-
-
-def return_data_size(frame: Frame) -> None:
-    frame.push(len(frame.return_data))
+    assert frame.program is not None
+    frame.memory.write(offset, padded_slice(frame.program.code, start, size))
 
 
 def return_data_copy(frame: Frame) -> None:
@@ -77,10 +57,6 @@ def memory_store_byte(frame: Frame) -> None:
     offset, value = frame.pop(), frame.pop()
     frame.charge_with_memory(memory_end(offset, 1), 0)
     frame.memory.write(offset, (value & 0xFF).to_bytes(1, "big"))
-
-
-def memory_size(frame: Frame) -> None:
-    frame.push(frame.memory_size)
 
 
 def memory_copy(frame: Frame) -> None:

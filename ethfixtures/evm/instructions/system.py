@@ -79,8 +79,8 @@ def _call_cost(frame: Frame, kind: int, target: LiveAccount, value: int, end: in
     """All execution gas but memory and what is forwarded. It gives up early where geth does."""
     machine = frame.machine
     state, prices = machine.state, machine.prices
-    cold_delegation = prices.cold_delegation
-    cost = access_cost(frame, target, prices.cold_call)
+    cold_delegation = machine.rules.cold_delegation
+    cost = access_cost(frame, target, machine.rules.cold_call)
     if kind == CALL and value and frame.static and (cold_delegation or cost <= frame.gas.left):
         raise UnpricedError(WRITE_PROTECTION)
     _require_gas(frame, cost)
@@ -116,7 +116,7 @@ def _is_new(frame: Frame, account: LiveAccount, value: int) -> bool:
 
 
 def _forwarded_gas(frame: Frame, requested: int, available: int) -> int:
-    if frame.machine.fork.retains_call_gas:
+    if frame.machine.rules.retains_call_gas:
         if available < 0:  # The call cannot be paid. geth's sum wraps, and may then overflow.
             available &= _GAS_MASK
         most = available - (available >> 6)
@@ -162,7 +162,7 @@ def _create(frame: Frame, address: bytes, value: int, initcode: bytes) -> None:
         gas.charge_state(charge)
     else:
         charge = 0
-    forwarded = gas.left - (gas.left >> 6) if machine.fork.retains_call_gas else gas.left
+    forwarded = gas.left - (gas.left >> 6) if machine.rules.retains_call_gas else gas.left
     gas.charge(forwarded)
     child = Frame(machine, frame, CREATE, frame.account, account, value, gas.for_child(forwarded))
     child.data, child.account_charge = initcode, charge

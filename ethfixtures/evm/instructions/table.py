@@ -16,39 +16,16 @@ _HANDLERS: Mapping[str, Handler] = {
     "STOP": data.stop,
     "EXP": data.exponentiate,
     "KECCAK256": data.keccak256,
-    "ADDRESS": context.address,
     "BALANCE": accounts.balance,
-    "ORIGIN": context.origin,
-    "CALLER": context.caller,
-    "CALLVALUE": context.call_value,
-    "CALLDATALOAD": data.call_data_load,
-    "CALLDATASIZE": data.call_data_size,
     "CALLDATACOPY": data.call_data_copy,
-    "CODESIZE": data.code_size,
     "CODECOPY": data.code_copy,
-    "GASPRICE": context.gas_price,
     "EXTCODESIZE": accounts.external_code_size,
     "EXTCODECOPY": accounts.external_code_copy,
-    "RETURNDATASIZE": data.return_data_size,
     "RETURNDATACOPY": data.return_data_copy,
     "EXTCODEHASH": accounts.external_code_hash,
-    "BLOCKHASH": context.block_hash,
-    "COINBASE": context.coinbase,
-    "TIMESTAMP": context.timestamp,
-    "NUMBER": context.number,
-    "DIFFICULTY": context.difficulty,
-    "GASLIMIT": context.gas_limit,
-    "SLOTNUM": context.slot_number,
-    "CHAINID": context.chain_id,
-    "SELFBALANCE": accounts.self_balance,
-    "BASEFEE": context.base_fee,
-    "BLOBHASH": context.blob_hash,
-    "BLOBBASEFEE": context.blob_fee,
     "MSTORE8": data.memory_store_byte,
     "SLOAD": accounts.storage_load,
     "SSTORE": accounts.storage_store,
-    "MSIZE": data.memory_size,
-    "GAS": context.gas,
     "TLOAD": accounts.transient_load,
     "TSTORE": accounts.transient_store,
     "MCOPY": data.memory_copy,
@@ -113,6 +90,8 @@ def _operation(opcode: Opcode) -> Operation:
         return Operation(actions.IMMEDIATE, 0)
     if family == "DUP":
         return Operation(actions.PUSH, 0, source=opcode.pops, popped=0)
+    if isinstance(getter := getattr(context, opcode.name, None), int):
+        return Operation(actions.GET, getter, source=0, popped=0)
     action = actions.NOTHING if family == "JUMPDEST" else getattr(actions, family, None)
     if not isinstance(action, int):
         raise ValueError(f"{opcode.name} is no built-in opcode, so it needs a `run` function")
