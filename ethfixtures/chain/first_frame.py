@@ -107,16 +107,15 @@ def _authorize_all(
         if authority is None:
             continue
         address, code = authority.address, delegation_to(authorization.address)
-        if address not in written:
-            written.add(address)
-            gas.charge(prices.authority_write)
-        if authority.is_empty():
-            gas.charge_state(state_prices.new_account)
+        write = 0 if address in written else prices.authority_write
+        growth = state_prices.new_account if authority.is_empty() else 0
+        written.add(address)
         if authority.has_code():
             delegated.add(address)
         if code and address not in delegated:
             delegated.add(address)
-            gas.charge_state(state_prices.new_delegation)
+            growth += state_prices.new_delegation
+        gas.charge_both(write, growth)
         if authority.exists:
             state.refund += prices.authorization_refund
         state.set_nonce(authority, authority.nonce + 1)

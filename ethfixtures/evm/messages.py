@@ -239,8 +239,7 @@ def _deposit_code(frame: Frame) -> None:
             gas.halt()
         frame.error = _CODE_UNPAID
     elif code:
-        gas.charge(cost)
-        gas.charge_state(state_cost)
+        gas.charge_both(cost, state_cost)
         machine.state.set_code(frame.account, code)
 
 

@@ -37,10 +37,14 @@ class GasMeter:
         return max(state_gas - self.reservoir, 0)
 
     def charge_state(self, gas: int) -> None:
-        spill = self.spill_of(gas)
-        self.charge(spill)
+        self.charge_both(0, gas)
+
+    def charge_both(self, execution_gas: int, state_gas: int) -> None:
+        """All or nothing."""
+        spill = self.spill_of(state_gas)
+        self.charge(execution_gas + spill)
         self.spill += spill
-        self.reservoir -= gas - spill
+        self.reservoir -= state_gas - spill
 
     def return_state(self, gas: int) -> None:
         """It is at once there to be spent, unlike a refund."""

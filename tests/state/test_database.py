@@ -17,6 +17,7 @@ PRE = {bytes([number]) * 20: Account(balance=number) for number in range(12)} | 
 }
 TRIE = [Scheme.HASH_TRIE, Scheme.PATH_TRIE]
 SNAP = [Scheme.HASH_SNAP, Scheme.PATH_SNAP]
+from tests.state.reference import state_root
 
 
 def read_everything(database):
