@@ -8,7 +8,7 @@ from ethfixtures.state.database import open_database
 from ethfixtures.state.errors import StorageError
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.wire.hashing import keccak
-from tests.state.reference import altered, change
+from tests.state.reference import altered, change, state_root
 
 CONTRACT = b"\x01" * 20
 STRANGER = b"\xff" * 20
@@ -17,7 +17,6 @@ PRE = {bytes([number]) * 20: Account(balance=number) for number in range(12)} | 
 }
 TRIE = [Scheme.HASH_TRIE, Scheme.PATH_TRIE]
 SNAP = [Scheme.HASH_SNAP, Scheme.PATH_SNAP]
-from tests.state.reference import state_root
 
 
 def read_everything(database):
