@@ -9,6 +9,7 @@ from ethfixtures.chain.access_list import AccessListBuilder, item_count
 from ethfixtures.chain.body import receipts_root
 from ethfixtures.chain.consensus.protocol import ConsensusEngine
 from ethfixtures.chain.dao import drain_dao
+from ethfixtures.chain.executor import Executed
 from ethfixtures.chain.faults import Fault, fault, invalid_transaction, wrong
 from ethfixtures.chain.link import Link, RecentHashes
 from ethfixtures.chain.probe import FINISHED, tracer_at
@@ -107,6 +108,14 @@ class BlockRun:
         if not self.faults:
             self.state_root = self.state.commit()
 
+    def adopt(self, done: Executed) -> None:
+        """Take what another has made of the whole block, in place of every step above."""
+        self.faults.extend(done.faults)
+        self.receipts.extend(done.receipts)
+        self.requests, self.access_list = list(done.requests), done.access_list
+        self.gas_used = done.gas_used
+        self.state_root = None if done.faults else self.state.database.root
+
     def bloom(self) -> bytes:
         bits = 0
         for receipt in self.receipts:
@@ -159,6 +168,9 @@ def execute_block(
     """
     header = block.header
     run = BlockRun(state, _environment(header, parent, schedule.chain_id, consensus), fork)
+    if (executor := consensus.settings.executor) is not None:
+        run.adopt(executor(state.database, block, run.environment, fork, schedule, tracer))
+        return run
     if header.number == schedule.dao_block:
         drain_dao(state, fork)
     run.open(header.parent_beacon_block_root, header.parent_hash)

@@ -68,6 +68,8 @@ class BlockTree:
         total_difficulty = (self.head if parent is None else parent).total_difficulty
         fork = schedule.fork_at(header.number, header.timestamp, total_difficulty)
         insertion = judge_alone(block, size, fork, schedule.chain_id)
+        if self._settings.executor is not None:  # It must find these itself.
+            insertion.faults[:] = [each for each in insertion.faults if each.transaction is None]
         if parent is None:
             insertion.faults.append(_orphan(header))
         else:

@@ -1,6 +1,7 @@
 """What the verifiers of chains ask of an engine."""
 
-from typing import Protocol
+from collections.abc import Mapping
+from typing import NamedTuple, Protocol
 
 from attrs import frozen
 
@@ -40,6 +41,13 @@ class Import:
     # What the engine read from the RLP. The verifier works out whichever is left out.
     block: Block | None = None
     senders: tuple[bytes | None, ...] | None = None
+
+
+class WholeRun(NamedTuple):
+    """A test that an engine has passed: each block met its fate, and the head is right."""
+
+    state: StateView
+    refusals: Mapping[int, Import]  # Of the blocks whose rejection it gave words for, by position.
 
 
 class Chain(Protocol):

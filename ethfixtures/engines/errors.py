@@ -13,5 +13,9 @@ class ClientError(RuntimeError):
     """A client crashed, fell silent, or gave an answer that cannot be trusted."""
 
 
+class NoAccountsError(ClientError):
+    """The client gives a state's root, and has no way to list its accounts."""
+
+
 class ChainFailedError(Exception):
     """An engine that runs a blockchain test whole has failed it, for the reason given."""

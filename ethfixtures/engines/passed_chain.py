@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.tree import block_hash
-from ethfixtures.engines.chains import Import, StateView
+from ethfixtures.engines.chains import Import, StateView, WholeRun
 from ethfixtures.engines.protocol import world_of
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.models.account import Allocation
@@ -27,17 +27,18 @@ class PassedChain:
         genesis: Header,
         accounts: Allocation,
         settings: ChainSettings,
-        state: StateView,
+        whole: WholeRun,
     ) -> None:
         self.genesis_root = world_of(accounts).root
         self.head: bytes = test.last_block_hash
-        self._blocks: Iterator[FixtureBlock] = iter(test.blocks)
+        self._blocks: Iterator[tuple[int, FixtureBlock]] = enumerate(test.blocks)
         self._headers = {block_hash(genesis, settings): genesis}
-        self._settings, self._state = settings, state
+        self._settings, self._whole = settings, whole
 
     def import_block(self, encoded: bytes, tracer: Tracer | None) -> Import:
-        if next(self._blocks).header is None:
-            return Import(rejected=True)
+        position, claimed = next(self._blocks)
+        if claimed.header is None:
+            return self._whole.refusals.get(position) or Import(rejected=True)
         with suppress(DecodeError):  # The verifier reports that.
             block = decode_block(encoded)
             self._headers[block_hash(block.header, self._settings)] = block.header
@@ -48,4 +49,4 @@ class PassedChain:
         return self._headers.get(block_hash)
 
     def head_state(self) -> StateView:
-        return self._state
+        return self._whole.state

@@ -1,14 +1,14 @@
 """What the verifiers ask of an engine."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from operator import attrgetter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import asdict, evolve, field, frozen
 
 from ethfixtures.engines.case import StateCase
-from ethfixtures.engines.chains import Chain, StateView
+from ethfixtures.engines.chains import Chain, StateView, WholeRun
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
 from ethfixtures.models.account import Allocation
@@ -23,7 +23,11 @@ from ethfixtures.wire.receipt import Log, logs_hash
 
 if TYPE_CHECKING:
     from ethfixtures.chain.consensus.protocol import ChainSettings
+    from ethfixtures.chain.executor import BlockExecutor
     from ethfixtures.models.blockchain import BlockchainTest
+    from ethfixtures.models.engine import EngineTest
+
+T = TypeVar("T")
 
 
 def world_of(accounts: Allocation) -> StateView:
@@ -96,6 +100,10 @@ class Engine:
     """
 
     traces = False  # Whether it tells a tracer of its steps.
+    # What `diff` leaves out, as it means other things by them than geth: fields, or `STOP` steps.
+    loose_trace_fields: frozenset[str] = frozenset()
+    takes_any_fork = False  # Whether to hand it forks that we do not know, by their names.
+    words_reasons = False  # Whether a rejection without `reasons` is one whose text is not mapped.
 
     @property
     def name(self) -> str:
@@ -137,9 +145,24 @@ class Engine:
         """A chain that starts from these accounts, to import a blockchain test's blocks into."""
         raise NotImplementedError
 
-    def run_whole(self, test: "BlockchainTest", tracer: Tracer | None) -> StateView | None:
-        """In place of `open_chain`: the final state after a pass, or else `ChainFailedError`."""
+    def run_whole(
+        self, test: "BlockchainTest | EngineTest", tracer: Tracer | None
+    ) -> WholeRun | None:
+        """In place of `open_chain`: what a pass has shown, or else `ChainFailedError`."""
         return None
+
+    def block_executor(self) -> "BlockExecutor | None":
+        """What executes one block whose header is yet to be made, so that it can fill chains."""
+        return None
+
+    def ahead(
+        self, items: Iterable[T], rehearse: Callable[[T], object], timeout: float
+    ) -> Iterator[T]:
+        """The same items, from an engine that may read on to start on their cases early.
+
+        `rehearse` runs an item's case, and is cut short where that reaches the engine.
+        """
+        return iter(items)
 
     def judge_transaction(self, raw: bytes, fork: Fork, chain_id: int) -> Judgement:
         """Decode, recover the signers and apply every rule that needs no state and no block."""

@@ -26,7 +26,9 @@ def engine_named(name: Engine | str | os.PathLike[str]) -> Engine:
         return _py_evm()
     if isinstance(name, str) and (parts := _IMPORT_PATH.fullmatch(name)):
         return _imported(parts[1], parts[2])
-    return _client(_program(os.fspath(name)))
+    name = os.fspath(name)
+    changed = os.stat(name).st_mtime_ns if os.path.isfile(name) else None
+    return _client(name, (os.getcwd(), os.environ.get("PATH"), changed))
 
 
 def _py_evm() -> Engine:
@@ -57,22 +59,9 @@ def _imported(module: str, attribute: str) -> Engine:
     return engine
 
 
-def _program(name: str) -> str:
-    from shutil import which
-
-    if found := which(name):
-        return os.path.abspath(found)
-    if os.path.isfile(name):
-        advice = f"write ./{name}" if os.access(name, os.X_OK) else "it is not executable"
-        raise UnknownEngineError(f"cannot run {name!r} as an engine: {advice}")
-    raise UnknownEngineError(
-        f"unknown engine {name!r}: give built-in, py-evm, a client program, or module:name"
-    )
-
-
 @cache
-def _client(program: str) -> Engine:
-    """One for each program, so that its process serves every call."""
+def _client(name: str, place: tuple[object, ...]) -> Engine:
+    """One for each name and `place`, so that it is looked into once and its processes serve on."""
     from ethfixtures.engines.client.engine import ClientEngine
 
-    return ClientEngine(program)
+    return ClientEngine(name)

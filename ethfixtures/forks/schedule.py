@@ -50,6 +50,13 @@ class Schedule:
         return self.activations[0].fork
 
 
+def forks_in_name(name: str) -> list[str]:
+    """The fork that a name stands for, or the two of a transition."""
+    base, plus, numbers = name.partition("+")
+    parts = _TRANSITION.fullmatch(base)
+    return [name] if parts is None else [parts[key] + plus + numbers for key in ("before", "after")]
+
+
 def schedule_named(name: str, own: Own = ()) -> Schedule:
     """The schedule for a fork's name, or for a transition such as `BerlinToLondonAt5`.
 

@@ -311,6 +311,11 @@ def blames_signature(expected: str | None) -> bool:
     return not read_expected(expected or "").reasons.isdisjoint(_SIGNATURE_RULES)
 
 
+def all_broken(named: frozenset[Rejection], found: frozenset[Rejection]) -> frozenset[Rejection]:
+    """With every rule that was `found` broken, provided that one that was `named` is among them."""
+    return named | found if any(_satisfying(each) & found for each in named) else named
+
+
 def _satisfying(reason: Rejection) -> set[Rejection]:
     synonyms = (pair for pair in _SYNONYMS if reason in pair)
     return {reason, _WIDER_RULE.get(reason, reason), _SPLIT_OFF.get(reason, reason)}.union(

@@ -52,6 +52,11 @@ class LoadedTest:
             return self.unfinished(case, scheme, Status.SKIP, reason)
         return self.rulings.judged(self.fixture, self._run(case, scheme))
 
+    def rehearse(self, case: Case, scheme: Scheme | None) -> None:
+        """For `Engine.ahead`. A slow case would hold up its batch, and is left out."""
+        if self.rulings.skip_reason(self.fixture, case, short=True) is None:
+            self._run(case, scheme)
+
     def unfinished(self, case: Case, scheme: Scheme | None, status: Status, reason: str) -> Result:
         verdict = Verdict(status=status, reason=reason)
         return self.rulings.judged(self.fixture, result_of(self.fixture, case, scheme, verdict))

@@ -11,6 +11,7 @@ from typing import IO
 from attrs import define, evolve, field, frozen
 
 from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.engines.errors import NoAccountsError
 from ethfixtures.engines.protocol import Engine, Execution
 from ethfixtures.engines.registry import engine_named
 from ethfixtures.evm.tracing import Exit, Step, Tracer
@@ -114,7 +115,12 @@ def diff(
 
     # A trace can fill gigabytes, so only a digest of each of left's steps is kept, in a file.
     # Left runs a second time, as far as the step that is wanted.
-    view = _View({name: read for name, read in FIELDS.items() if name not in ignore}, memory)
+    ignore = {*ignore, *engines[0].loose_trace_fields, *engines[1].loose_trace_fields}
+    view = _View(
+        {name: read for name, read in FIELDS.items() if name not in ignore},
+        memory,
+        "STOP" not in ignore,
+    )
     with TemporaryFile() as digests:
         first = run(0, view.tracer(lambda step: digests.write(view.digest(step))))
         digests.seek(0)
@@ -170,7 +176,8 @@ def _compare(left: Execution | Result, right: Execution | Result) -> tuple[Misma
     found += compare("stateRoot", left.world.root, right.world.root)
     found += compare("logs", left.logs_hash, right.logs_hash)
     if left.world.root != right.world.root:
-        found += compare_accounts("state", left.world.accounts(), right.world.accounts())
+        with suppress(NoAccountsError):
+            found += compare_accounts("state", left.world.accounts(), right.world.accounts())
     return tuple(found)
 
 
@@ -185,9 +192,10 @@ class _StepTracer:
 
     take: Callable[[Step], object]
     wants_memory: bool
+    has_stops: bool
 
     def record(self, event: Step | Exit) -> None:
-        if isinstance(event, Step):
+        if isinstance(event, Step) and (event.opcode or self.has_stops):
             self.take(event)
 
 
@@ -197,9 +205,10 @@ class _View:
 
     fields: dict[str, Callable[[Step], object]]
     memory: bool
+    has_stops: bool
 
     def tracer(self, take: Callable[[Step], object]) -> Tracer:
-        return _StepTracer(take, self.memory)
+        return _StepTracer(take, self.memory, self.has_stops)
 
     def digest(self, step: Step) -> bytes:
         text = repr([read(step) for read in self.fields.values()])

@@ -9,8 +9,17 @@ from pathlib import Path
 import pytest
 
 from ethfixtures.engines.client.engine import ClientEngine
-from tests.engines.support import answering, scripted, shell_program
-from tests.runs import COMMAND, environment, python, run_command, state_test, write
+from tests.engines.support import PROBE_ROOT, answering, scripted, shell_program
+from tests.runs import (
+    COMMAND,
+    WRONG_HASH,
+    environment,
+    failing_test,
+    python,
+    run_command,
+    state_test,
+    write,
+)
 from tests.samples import own, result_of
 
 CLAIMS = state_test()["post"]["Cancun"][0]
@@ -67,19 +76,42 @@ def test_a_wrong_state_is_a_failure_even_with_no_dump(tmp_path):
     assert "no state for --dump" in result.reason
 
 
-@pytest.mark.parametrize(
-    ("answer", "status"),
-    [({"pass": True}, "error"), ({"pass": True, "stateRoot": CLAIMS["hash"]}, "fail")],
-)
-def test_a_chain_needs_the_right_root_besides_a_pass(tmp_path, answer, status):
-    test = own("blockchain/uncles", "uncles")
-    assert result_of(test, engine=scripted(tmp_path, answering(answer))).status == status
+def test_a_chain_needs_the_right_root_besides_a_pass(tmp_path):
+    client = scripted(tmp_path, answering({"pass": True, "stateRoot": CLAIMS["hash"]}))
+    assert result_of(own("blockchain/uncles", "uncles"), engine=client).status == "fail"
+
+
+@pytest.mark.parametrize("sample", [("blockchain/uncles", "uncles"), ("engine/payloads", "paris")])
+def test_a_client_that_passes_every_chain_is_found_out(tmp_path, sample):
+    client = scripted(tmp_path, answering({"pass": True}), heeds_probes=False)
+    result = result_of(own(*sample), engine=client)
+    assert result.status == "error"
+    assert "test whose state root is wrong, so its passes prove nothing" in result.reason
+
+
+def test_a_client_that_echoes_the_stated_root_is_found_out(tmp_path):
+    echo = answering(TRUE | {"stateRoot": "ROOT"})
+    root = """$(grep -o '"hash":"[^"]*' "$file" | cut -d'"' -f4)"""
+    client = scripted(tmp_path, f'{echo} | sed "s/ROOT/{root}/"', heeds_probes=False)
+    assert "its passes prove nothing" in result_of(state_test(), engine=client).reason
 
 
 def test_an_older_client_s_exit_code_is_not_enough(tmp_path):
-    body = '[ "$2" = --dump ] && echo "flag provided but not defined: -dump" >&2; exit 0'
+    body = '[ "$1" = --help ] && echo statetest blocktest GLOBAL OPTIONS --dump; exit 0'
     test = own("blockchain/uncles", "uncles")
     assert result_of(test, engine=shell_program(tmp_path / "client", body)).status == "error"
+
+
+def test_a_file_that_geth_skips_in_silence_is_no_hang(tmp_path):
+    body = f"""[ "$1" = --help ] && echo statetest blocktest && exit
+while read -r file; do
+    name=$(grep -o 'case-[0-9a-f]*' "$file") || echo null
+    if grep -q {PROBE_ROOT} "$file"; then {answering({"pass": False})}; fi
+done
+echo 'unable to read test file' >&2; exit 2"""
+    client = shell_program(tmp_path / "client", body)
+    result = result_of(own("blockchain/uncles", "uncles"), engine=client)
+    assert (result.status, "unable to read test file" in result.reason) == ("error", True)
 
 
 def eventually(condition):
@@ -106,10 +138,10 @@ def test_silence_is_an_error_in_the_library(here):
 
 
 def test_a_timeout_ends_the_client_and_costs_one_case(here):
-    client = scripted(here, f"[ -e pids ] || {{ {HANG}; }}; {answering(TRUE)}")
-    write("a.json", {"first": state_test(), "second": state_test()})
+    client = scripted(here, f'grep -q {WRONG_HASH} "$file" && {{ {HANG}; }}; {answering(TRUE)}')
+    write("a.json", {"first": state_test(), "second": failing_test(), "third": state_test()})
     outcome = run_command("a.json", "--engine", client, "--timeout", 1.5)
-    assert outcome.statuses == ["timeout", "pass"]
+    assert outcome.statuses == ["pass", "timeout", "pass"]
     eventually(have_ended)
 
 

@@ -1,30 +1,20 @@
-"""Clients that work: ours always, geth and go-stablenet where they are at hand."""
+"""Clients with geth's commands: ours always, geth and go-stablenet where they are at hand."""
 
 import pickle
 
 import pytest
-from attrs import evolve
 
 import ethfixtures
-from ethfixtures.engines.client.engine import ClientEngine
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
-from tests.engines.support import our_evm, real_client
+from tests.engines.support import clients
 from tests.runs import WRONG_HASH, calling, invoke, run_command, state_test, write
 from tests.samples import FIXTURES, loaded, own, result_of, wrong_claims
 
-REAL = [pytest.param(f"ETHFIXTURES_{x}", marks=pytest.mark.clients) for x in ("GETH", "STABLENET")]
 
-
-@pytest.fixture(scope="module", params=["ours", *REAL])
-def client(request, tmp_path_factory):
-    is_ours = request.param == "ours"
-    path = (
-        our_evm(tmp_path_factory.mktemp("evm") / "evm") if is_ours else real_client(request.param)
-    )
-    engine = ClientEngine(path)
-    yield engine
-    engine.close()
+@pytest.fixture(params=clients("ours", "geth", "go-stablenet"))
+def client(request, client_named):
+    return client_named(request.param)
 
 
 def chain():
@@ -116,12 +106,9 @@ def test_a_chain_is_traced_whole_or_not_at_all(client):
 
 
 def test_what_cannot_be_put_to_a_client_is_unsupported(client):
-    altered = evolve(ethfixtures.fork_named("Cancun"), max_call_depth=5)
     results = [
-        result_of(state_test(), engine=client, forks=[altered]),
         result_of(state_test(), engine=client, schemes="path/snap"),
         *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "rlp")), engine=client),
-        *ethfixtures.verify(next(ethfixtures.load(FIXTURES / "transaction")), engine=client),
     ]
     assert {result.status for result in results} == {"unsupported"}
 

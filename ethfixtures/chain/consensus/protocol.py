@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from attrs import frozen
 
+from ethfixtures.chain.executor import BlockExecutor
 from ethfixtures.chain.faults import Fault
 from ethfixtures.chain.fees import next_base_fee
 from ethfixtures.chain.link import Link
@@ -26,6 +27,7 @@ class ChainSettings:
 
     schedule: Schedule
     checks_work: bool = False  # Whether Ethash seals are real.
+    executor: BlockExecutor | None = None  # In place of our own execution.
 
 
 class ConsensusEngine(ABC):

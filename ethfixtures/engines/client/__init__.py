@@ -1,1 +1,1 @@
-"""A program that speaks the `statetest` and `blocktest` protocol of geth, as an engine."""
+"""A client's program as an engine: the process layer, and an adapter for each family."""

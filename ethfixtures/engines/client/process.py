@@ -1,25 +1,47 @@
 """One running client: lines in, JSON out, and whatever it says on standard error."""
 
+import fcntl
 import os
 import selectors
 import signal
 import subprocess
+import sys
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from ethfixtures.engines.errors import ClientError
 
+T = TypeVar("T")
+
 MOST_OUTPUT = 2**28
 """Bytes in one answer, or in one line of standard error."""
 
 _QUOTED = 300
-_PREAMBLE = b"block (index"  # geth prints a block that it wrongly accepted before its answer.
+_REMARKS = 2000
+_PIPE_SIZE = 2**19
+_PREAMBLE = b"block (index"  # Older geth prints a block that it wrongly accepted before its answer.
 
 Listener = Callable[[bytes], None]
+
+
+class Reply(NamedTuple):
+    """What a client made of one question."""
+
+    output: bytes
+    remarks: Sequence[bytes]  # The latest lines of standard error, each cut short.
+    code: int = 0
+
+    def failure(self) -> ClientError:
+        end = f"exited with {self.code}" if self.code >= 0 else f"was ended by signal {-self.code}"
+        # A panic names its cause first, and then prints pages of stack.
+        panics = [line for line in self.remarks if line.startswith((b"panic", b"fatal error"))]
+        words = panics[:1] or [line for line in self.remarks if line.strip()][-1:]
+        return ClientError(": ".join([f"the client {end} and gave no result", *map(quoted, words)]))
 
 
 class ClientProcess:
@@ -43,64 +65,70 @@ class ClientProcess:
             raise ClientError(f"cannot start {command[0]}: {error.strerror}") from None
         assert child.stdin and child.stdout and child.stderr
         self.owner = os.getpid()
+        self.timeout = timeout  # Seconds of silence.
         self.close = weakref.finalize(self, _end, child, self.owner, own_group)
-        self.remarks: deque[bytes] = deque(maxlen=200)  # The latest lines of standard error.
-        self._child, self._timeout = child, timeout
+        self._remarks: deque[bytes] = deque(maxlen=_REMARKS)
+        self._child = child
         self._stdin, self._stdout, self._stderr = child.stdin, child.stdout, child.stderr
         self._unfinished_line = bytearray()
         self._selector = selectors.PollSelector()
         for stream in (self._stdout, self._stderr):
             self._selector.register(stream, selectors.EVENT_READ)
+            if sys.platform == "linux":  # Room for a batch's output while we are busy elsewhere.
+                with suppress(PermissionError):  # The user's quota is spent.
+                    fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
 
     @property
     def is_running(self) -> bool:
         return self._child.poll() is None
 
-    def ask(self, path: str, listener: Listener | None = None) -> bytes:
-        """Name a file, and give the JSON list that the client answers with."""
-        self.remarks.clear()
+    def send(self, *lines: str) -> None:
+        self._remarks.clear()
         with suppress(BrokenPipeError):  # Its last words say more.
-            self._stdin.write(os.fsencode(path) + b"\n")
-        answer = bytearray()
-        for chunk in self._output(listener):
-            answer += chunk if answer else chunk.lstrip()
-            if _PREAMBLE.startswith(answer[: len(_PREAMBLE)]):
-                if (start := answer.find(b"\n[")) < 0:
-                    continue
-                del answer[: start + 1]
-            if not answer.startswith(b"["):
-                raise ClientError(f"the client's answer is no list of results: {quoted(answer)}")
-            if chunk.rstrip().endswith(b"]") and _is_json(answer):
-                # What it wrote to standard error before answering is already in the pipe.
-                while any(key.fileobj is self._stderr for key, _ in self._selector.select(0)):
-                    self._read_remarks(listener)
-                return bytes(answer)
-            if chunk.endswith(b"\n]\n"):
-                raise ClientError(f"the client's answer is not JSON: {quoted(answer)}")
-        raise self.failure(self._exit_code())
+            self._stdin.write(b"".join(os.fsencode(line) + b"\n" for line in lines))
 
-    def finish(self, listener: Listener | None = None) -> tuple[int, bytes]:
-        """End its input, and give its exit code and all of its output."""
+    def answer(self, listener: Listener | None = None, ending: bytes = b"") -> Reply:
+        """The JSON list that it prints next. With an `ending`, whatever comes before that."""
+        text = bytearray()
+        for chunk in self._output(listener):
+            text += chunk if text else chunk.lstrip()
+            if _PREAMBLE.startswith(text[: len(_PREAMBLE)]):
+                if (start := text.find(b"\n[")) < 0:
+                    continue
+                del text[: start + 1]
+            if ending:
+                is_whole = text.endswith(b"]\n" + ending) or text == ending
+            elif text.startswith(b"["):
+                is_whole = chunk.rstrip().endswith(b"]") and _is_json(text)
+            else:
+                raise ClientError(f"the client's answer is no list of results: {quoted(text)}")
+            if is_whole:
+                self.drain(listener)
+                return Reply(bytes(text.removesuffix(ending)), self._remarks)
+            if not ending and chunk.endswith(b"\n]\n"):
+                raise ClientError(f"the client's answer is not JSON: {quoted(text)}")
+        raise Reply(b"", self._remarks, self._exit_code()).failure()
+
+    def drain(self, listener: Listener | None = None) -> None:
+        """Take what it has written to standard error so far."""
+        while any(key.fileobj is self._stderr for key, _ in self._selector.select(0)):
+            self._read_remarks(listener)
+
+    def finish(self, listener: Listener | None = None) -> Reply:
+        """End its input, and wait for it to exit."""
         try:
             self._stdin.close()
             output = b"".join(self._output(listener))
-            return self._exit_code(), output
+            return Reply(output, self._remarks, self._exit_code())
         finally:
             self.close()
-
-    def failure(self, code: int) -> ClientError:
-        end = f"exited with {code}" if code >= 0 else f"was ended by signal {-code}"
-        # A Go panic names its cause first, and then prints pages of stack.
-        panics = [line for line in self.remarks if line.startswith((b"panic", b"fatal error"))]
-        words = panics[:1] or [line for line in self.remarks if line.strip()][-1:]
-        return ClientError(": ".join([f"the client {end} and gave no result", *map(quoted, words)]))
 
     def _output(self, listener: Listener | None) -> Iterator[bytes]:
         size = 0
         while self._selector.get_map():
-            ready = self._selector.select(self._timeout)
+            ready = self._selector.select(self.timeout)
             if not ready:
-                raise self._silence()
+                raise silence(self.timeout)
             for key, _ in ready:
                 if key.fileobj is self._stderr:
                     self._read_remarks(listener)
@@ -119,7 +147,7 @@ class ClientProcess:
         for ending in endings:
             line = bytes(self._unfinished_line + ending)
             self._unfinished_line.clear()
-            self.remarks.append(line[: _QUOTED * 4])
+            self._remarks.append(line[: _QUOTED * 4])
             if listener:
                 listener(line)
         self._unfinished_line += rest
@@ -127,16 +155,28 @@ class ClientProcess:
 
     def _exit_code(self) -> int:
         try:
-            return self._child.wait(self._timeout)
+            return self._child.wait(self.timeout)
         except subprocess.TimeoutExpired:
-            raise self._silence() from None
+            raise silence(self.timeout) from None
 
-    def _silence(self) -> ClientError:
-        return ClientError(f"the client said nothing for {self._timeout:g} s")
+
+def silence(seconds: float) -> ClientError:
+    return ClientError(f"the client said nothing for {seconds:g} s")
 
 
 def quoted(text: bytes | bytearray) -> str:
     return repr(text[:_QUOTED].decode(errors="replace").strip())
+
+
+def decoded(text: bytes, shape: type[T]) -> T:
+    try:
+        return msgspec.json.decode(text, type=shape)
+    except ValueError as error:
+        raise ClientError(f"cannot read the client's answer: {error}") from None
+
+
+def unhexed(text: str) -> bytes:
+    return bytes.fromhex(text.removeprefix("0x"))
 
 
 def _is_json(text: bytearray) -> bool:

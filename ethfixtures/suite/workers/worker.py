@@ -10,7 +10,7 @@ import pickle
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from math import inf
 from mmap import mmap
 from multiprocessing.connection import Connection
@@ -20,11 +20,12 @@ from typing import NamedTuple, NoReturn
 
 import msgspec
 
-from ethfixtures.suite.cases import selected
+from ethfixtures.state.scheme import Scheme
+from ethfixtures.suite.cases import LoadedTest, selected
 from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.job import Batch, Job, Task
 from ethfixtures.suite.matching.sightings import Sightings
-from ethfixtures.verifiers.results import Result, Status
+from ethfixtures.verifiers.results import Case, Result, Status
 
 TICK = 0.2
 """Seconds between a worker's messages, and between its supervisor's looks at the clock."""
@@ -62,6 +63,16 @@ class Message(msgspec.Struct):
     reached: tuple[int, int]
 
 
+_Step = tuple[int, int, LoadedTest | None, Case | None, Scheme | None, tuple[Status, str] | None]
+"""The piece and the number within it, what to run, and any status that it has already cost."""
+
+
+def _rehearse(step: _Step) -> None:
+    _, _, loaded, case, scheme, lost = step
+    if loaded is not None and case is not None and not lost:
+        loaded.rehearse(case, scheme)
+
+
 class _Service:
     def __init__(
         self, job: Job, connection: Connection, page: mmap, parent: int, scratch: str
@@ -79,41 +90,54 @@ class _Service:
         self._due = False
 
     def work(self, assignment: Assignment) -> None:
-        first, step = assignment.start
-        for at in range(first, len(assignment.task)):
-            self._work_on(assignment, at, step if at == first else 0)
-            self._files += assignment.task[at].part == 0
-        self._send((len(assignment.task), 0))
+        task, job = assignment.task, self._job
+        for step in job.options.engine.ahead(self._steps(assignment), _rehearse, job.timeout):
+            at, number, _, _, _, lost = step
+            if number == LOADING:  # The end of a piece.
+                self._files += task[at].part == 0
+                if lost:
+                    path = task[at].source.path
+                    self._results.append(Result(path=path, name="", status=lost[0], reason=lost[1]))
+                continue
+            result = self._result(step)  # A tick may send the list meanwhile, and start another.
+            self._results.append(result)
+            if self._due or len(self._results) >= _LARGEST_BATCH:
+                self._send((at, number + 1))
+        self._send((len(task), 0))
         self._seen = Sightings()
 
-    def _work_on(self, assignment: Assignment, at: int, first_step: int) -> None:
-        piece, casualties, page = assignment.task[at], assignment.casualties, self._page
-        if lost := casualties.get((at, LOADING)):
-            self._results.append(
-                Result(path=piece.source.path, name="", status=lost[0], reason=lost[1])
-            )
-            return
-        step = 0
-        mark(page, at, LOADING)
-        for loaded, case in selected(piece, self._job, self._seen):
-            for scheme in loaded.schemes:
-                if casualties and (lost := casualties.get((at, step))) and step >= first_step:
-                    self._results.append(loaded.unfinished(case, scheme, *lost))
-                elif step >= first_step:
-                    began = monotonic()
-                    mark(page, at, step, began)
-                    self._in_case = True
-                    result = loaded.result(case, scheme)
-                    if result.mismatches and self._allowance.covers(result):
-                        grace = _DIAGNOSIS_SECONDS + _DIAGNOSIS_RUNS * (monotonic() - began)
-                        mark(page, at, step, monotonic() + grace)
-                        result = self._allowance.diagnosed(loaded, result)
-                    self._in_case = False
+    def _steps(self, assignment: Assignment) -> Iterator[_Step]:
+        """An engine may read these ahead, so the page names a piece only while it is loaded."""
+        casualties, page = assignment.casualties, self._page
+        first, first_number = assignment.start
+        for at, piece in enumerate(assignment.task[first:], first):
+            if not (lost := casualties.get((at, LOADING))):
+                number, done = 0, first_number if at == first else 0
+                mark(page, at, LOADING)
+                for loaded, case in selected(piece, self._job, self._seen):
+                    for scheme in loaded.schemes:
+                        if number >= done:
+                            yield at, number, loaded, case, scheme, casualties.get((at, number))
+                        number += 1
                     mark(page, at, LOADING)
-                    self._results.append(result)
-                step += 1
-                if self._results and (self._due or len(self._results) >= _LARGEST_BATCH):
-                    self._send((at, step))
+            yield at, LOADING, None, None, None, lost
+
+    def _result(self, step: _Step) -> Result:
+        at, number, loaded, case, scheme, lost = step
+        assert loaded is not None and case is not None
+        if lost:
+            return loaded.unfinished(case, scheme, *lost)
+        began, page = monotonic(), self._page
+        mark(page, at, number, began)
+        self._in_case = True
+        result = loaded.result(case, scheme)
+        if result.mismatches and self._allowance.covers(result):
+            grace = _DIAGNOSIS_SECONDS + _DIAGNOSIS_RUNS * (monotonic() - began)
+            mark(page, at, number, monotonic() + grace)
+            result = self._allowance.diagnosed(loaded, result)
+        self._in_case = False
+        mark(page, at, LOADING)
+        return result
 
     def on_tick(self, *_: object) -> None:
         """Leave if orphaned, and keep a long case from holding back the results before it."""

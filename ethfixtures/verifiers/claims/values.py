@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from ethfixtures.engines.chains import StateView
+from ethfixtures.engines.chains import Import, StateView
 from ethfixtures.engines.errors import ClientError
+from ethfixtures.engines.protocol import Execution, Judgement
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.rejections import Rejection, read_expected
 from ethfixtures.models.value import shown
+from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Mismatch, UnknownName
 
 _LONGEST_SHOWN = 200
@@ -132,3 +134,16 @@ def compare_rejection(
 def free_text(claim: str, expected: str | None, any_reason: bool) -> tuple[str, ...]:
     """The claim, if it gives a reason in words that cannot be compared."""
     return (claim,) if expected and not any_reason and read_expected(expected).has_free_text else ()
+
+
+def uncompared(
+    claim: str, expected: str | None, fate: Execution | Import | Judgement, options: Options
+) -> tuple[str, ...]:
+    """The claim, if its reason is free text, or a client's words for it are not mapped."""
+    is_open = fate.rejected and not fate.reasons and options.engine.words_reasons
+    if not (is_open and expected) or options.any_reason:
+        return free_text(claim, expected, options.any_reason)
+    said = (
+        f"the client's {fate.error!r} is not mapped" if fate.error else "the client gives no reason"
+    )
+    return (f"{claim} ({said})",)

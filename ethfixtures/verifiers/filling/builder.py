@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from attrs import asdict, evolve
 
+from ethfixtures.chain.block import execute_block
+from ethfixtures.chain.body import identify_senders
 from ethfixtures.chain.building import child_header, executed_block, fork_after
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings, ConsensusEngine
@@ -14,6 +16,7 @@ from ethfixtures.chain.consensus.wbft.stand_ins import is_stand_in
 from ethfixtures.chain.faults import Fault
 from ethfixtures.chain.genesis import genesis_database
 from ethfixtures.chain.link import Link
+from ethfixtures.chain.probe import Probe
 from ethfixtures.chain.tree import BlockTree, Insertion
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.builtin.chain import rejection
@@ -82,7 +85,9 @@ class ChainBuilder:
         self._forks = [each.fork for each in schedule.activations]
         self._network, self._pre, self._config = network, pre, config
         self._intents, self._options = intents, options
-        self.settings = ChainSettings(schedule)
+        # `t8n` knows nothing of WBFT, so such a chain is built here and only confirmed.
+        executor = None if is_wbft(schedule) else options.engine.block_executor()
+        self.settings = ChainSettings(schedule, executor=executor)
         consensus = consensus_engine(self._forks[0], self.settings)
         database = genesis_database(consensus.genesis_accounts(pre), DEFAULT_SCHEME)
         genesis = genesis.replace(extra_data=consensus.genesis_extra_data(genesis.extra_data))
@@ -127,12 +132,24 @@ class ChainBuilder:
         fork, consensus = self.rules(header, parent or self._tree.head)
         watch = BlockWatch(self._intents, position, self._network, fork.name)
         if block is not None:
-            insertion = self._tree.insert(block, len(encoded), watch.probe)
+            probe = watch.probe
+            if probe is not None and parent is not None and self.settings.executor is not None:
+                self._look_inside(block, parent, fork, probe)
+                probe = None
+            insertion = self._tree.insert(block, len(encoded), probe)
             link = None if insertion.faults else self._tree.links[consensus.block_hash(header)]
         self._sent.append(_Sent(encoded, block, insertion))
         with self._blaming_stand_ins():
             watch.judge(block, insertion, partial(self.state_of, link or parent or self._tree.head))
         return link
+
+    def _look_inside(self, block: Block, parent: Link, fork: Fork, probe: Probe) -> None:
+        """`t8n` shows no state between transactions, so the intent is held against ours."""
+        schedule = self.settings.schedule
+        state = State(self._tree.state_of(parent).branch(), fork.has_block_access_list)
+        senders, _ = identify_senders(block, fork, schedule.chain_id)
+        consensus = consensus_engine(fork, ChainSettings(schedule))
+        execute_block(state, block, senders, parent, fork, schedule, consensus, probe)
 
     def fates(self) -> Fates:
         return tuple(
@@ -152,7 +169,8 @@ class ChainBuilder:
         genesis = spell_out(self._genesis.header, self.root.hash)
         post_state = dict(sorted(self._tree.state_of(head).accounts().items()))
         config = evolve(filled_config(self._config, self._forks), network=self._network)
-        info = with_intents(filling_info(info, BUILT_IN, format_name), self._intents)
+        filler = self._options.engine if self.settings.executor else BUILT_IN
+        info = with_intents(filling_info(info, filler, format_name), self._intents)
         test: BlockchainTest | EngineTest
         if format_name == EngineTest.format:
             test = EngineTest(

@@ -7,11 +7,11 @@ from attrs import evolve
 from ethfixtures.chain.consensus.engines import consensus_engine
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
-from ethfixtures.chain.probe import tracer_of_block
 from ethfixtures.chain.tree import block_hash
-from ethfixtures.engines.chains import Import, StateView
-from ethfixtures.engines.errors import ChainFailedError, UnsupportedCaseError
+from ethfixtures.engines.chains import Import
+from ethfixtures.engines.errors import UnsupportedCaseError
 from ethfixtures.engines.passed_chain import PassedChain
+from ethfixtures.engines.standard import StandIn, has_new_fields
 from ethfixtures.forks.names import canonical_name
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.rejections import blames_signature
@@ -24,9 +24,12 @@ from ethfixtures.verifiers.claims.blocks import (
 )
 from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.sequence import check_sequence
-from ethfixtures.verifiers.claims.values import compare, free_text
+from ethfixtures.verifiers.claims.values import compare, uncompared
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
+from ethfixtures.verifiers.formats.second_opinion import SecondOpinion
+from ethfixtures.verifiers.formats.stand_ins import shape_of_header, with_stand_ins
+from ethfixtures.verifiers.formats.whole import judge_without_rules, run_whole
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import ChainRun, Mismatch, Verdict
 from ethfixtures.wire.block import Block, decode_block, encode_block
@@ -40,6 +43,10 @@ cases = chains.cases
 
 
 def checker(test: BlockchainTest, options: Options) -> Check:
+    if options.engine.takes_any_fork:
+        headers = [test.genesis, *(block.header for block in test.blocks if block.header)]
+        shapes = map(shape_of_header, (headers[0], headers[-1]))
+        options = with_stand_ins(options, test.network, test.config, *shapes)
     return lambda case, scheme: _verify(test, scheme, options)
 
 
@@ -52,14 +59,15 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
     stated = header_from(test.genesis)
     consensus = consensus_engine(schedule.fork_at(stated.number, stated.timestamp), settings)
     accounts = consensus.genesis_accounts(test.pre)
-    try:
-        final_state = _run_whole(test, options)
-    except ChainFailedError as failure:
-        return Verdict(mismatches=(Mismatch("blocktest", "a pass", str(failure)),))
-    if final_state is None:
+    whole = run_whole(test, options)
+    if isinstance(whole, Verdict):
+        return whole
+    if whole is None:
         chain = options.engine.open_chain(stated, accounts, settings, scheme)
+    elif has_new_fields(test) and any(isinstance(at.fork, StandIn) for at in schedule.activations):
+        return judge_without_rules(test, whole, options)
     else:
-        chain = PassedChain(test, stated, accounts, settings, final_state)
+        chain = PassedChain(test, stated, accounts, settings, whole)
     run = ChainRun(chain, stated, accounts, settings)
     inputs = stated.replace(extra_data=consensus.genesis_extra_data(stated.extra_data))
     genesis = chains.check_genesis(run, test.genesis, inputs)
@@ -71,9 +79,13 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
 
     sent: dict[bytes, Header] = {}
     rejections = 0
+    opinion = SecondOpinion(stated, accounts, settings) if options.engine.words_reasons else None
     for index, claimed in enumerate(test.blocks):
         where = f"blocks[{index}]"
         result = chains.import_block(run, index, claimed.rlp, options)
+        if opinion is not None:
+            named = claimed.exception or "|".join(claimed.fork_exceptions.values())
+            result = opinion.with_access_list(claimed, opinion.on(claimed.rlp, result, named))
         block = result.block or decoded_block(claimed.rlp)
         run.blame(_compare_fate(run, where, claimed, test.network, result, options), index)
         _check_contents(run, index, where, claimed, block, result)
@@ -97,14 +109,6 @@ def _require_seal(seal_engine: str | None) -> None:
     reason = missing_extra() if seal_engine == "Ethash" else f"unknown sealEngine {seal_engine!r}"
     if reason:
         raise UnsupportedCaseError(reason)
-
-
-def _run_whole(test: BlockchainTest, options: Options) -> StateView | None:
-    engine, tracer = options.engine, tracer_of_block(None, options.tracer)
-    state = engine.run_whole(evolve(test, config=test.config or options.config), tracer)
-    if state is not None and tracer is not options.tracer:
-        raise UnsupportedCaseError(f"{engine.name} traces a whole test, not a block of it")
-    return state
 
 
 def decoded_block(raw: bytes) -> Block | None:
@@ -133,7 +137,7 @@ def _compare_fate(
     for key, expected in named.items():
         if expected:
             mismatches += chains.compare_fate(f"{where}.{key}", expected, result, options)
-            run.unchecked += free_text(f"{where}.{key}", expected, options.any_reason)
+            run.unchecked += uncompared(f"{where}.{key}", expected, result, options)
     return mismatches
 
 

@@ -3,24 +3,36 @@
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from attrs import evolve
+
 from ethfixtures.chain import payload
 from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.genesis import genesis_database, root_after
 from ethfixtures.engines.builtin.chain import rejection
-from ethfixtures.engines.chains import StateView
+from ethfixtures.engines.chains import Import, StateView, WholeRun
 from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.engines.standard import has_new_fields
 from ethfixtures.forks.fork import Consensus, Fork
-from ethfixtures.forks.schedule import Schedule
+from ethfixtures.forks.schedule import Schedule, forks_in_name
 from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.engine import EngineTest, NewPayload, PreAllocGroup
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
-from ethfixtures.state.scheme import Scheme
+from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers.claims.access_list import compare_access_lists
-from ethfixtures.verifiers.claims.headers import header_from
-from ethfixtures.verifiers.claims.values import compare, compare_accounts, compare_given, free_text
+from ethfixtures.verifiers.claims.headers import header_from, spell_out
+from ethfixtures.verifiers.claims.values import (
+    compare,
+    compare_accounts,
+    compare_given,
+    free_text,
+    uncompared,
+)
 from ethfixtures.verifiers.formats import Check
 from ethfixtures.verifiers.formats import chain as chains
+from ethfixtures.verifiers.formats.second_opinion import SecondOpinion
+from ethfixtures.verifiers.formats.stand_ins import shape_of_header, with_stand_ins
+from ethfixtures.verifiers.formats.whole import judge_without_rules, run_whole
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import ChainRun, Mismatch, Refused, Verdict
 from ethfixtures.wire.access_list import decode_access_list
@@ -41,6 +53,10 @@ cases = chains.cases
 
 
 def checker(test: EngineTest, options: Options) -> Check:
+    if options.engine.takes_any_fork:
+        is_transition = len(forks_in_name(test.network)) > 1  # Only the latest can follow it.
+        shape = shape_of_header((test.group or test).genesis)
+        options = with_stand_ins(options, test.network, test.config, shape, *[()] * is_transition)
     return lambda case, scheme: _verify(test, scheme, options)
 
 
@@ -58,6 +74,15 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     origin = test.group or test
     pre = origin.pre or {}
     stated = stated_genesis(origin, schedule, scheme)
+    alone = (
+        test
+        if origin is test
+        else evolve(test, pre=pre, genesis=origin.genesis or spell_out(stated))
+    )
+    if isinstance(whole := run_whole(alone, options), Verdict):
+        return whole
+    if whole is not None:
+        return _judge_whole(alone, whole, stated, schedule, options)
     chain = options.engine.open_chain(stated, pre, settings, scheme)
     run = ChainRun(chain, stated, pre, settings)
     if origin.genesis is not None:
@@ -65,9 +90,7 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     if run.mismatches:
         return run.verdict(chain.genesis_root)
     run.mismatches += chains.compare_network(test.network, test.config)
-    if test.group is not None:
-        run.mismatches += compare("pre_alloc.network", test.group.network, test.network)
-        run.mismatches += compare_given("pre_alloc.chainId", test.group.chain_id, schedule.chain_id)
+    run.mismatches += _compare_group(test, schedule)
 
     sent: dict[bytes, Header] = {}
     for index, call in enumerate(test.payloads):
@@ -91,6 +114,50 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     root = state.root  # The sync payloads move the head on.
     run.mismatches += _compare_sync(run, test, options)
     return run.verdict(root)
+
+
+def _compare_group(test: EngineTest, schedule: Schedule) -> Iterator[Mismatch]:
+    if test.group is not None:
+        yield from compare("pre_alloc.network", test.group.network, test.network)
+        yield from compare_given("pre_alloc.chainId", test.group.chain_id, schedule.chain_id)
+
+
+def _judge_whole(
+    test: EngineTest, whole: WholeRun, genesis: Header, schedule: Schedule, options: Options
+) -> Verdict:
+    """The client has applied the Engine API's rules itself. No runner reads the sync payloads."""
+    if whole.refusals and not has_new_fields(test):
+        whole = whole._replace(refusals=dict(_reconsidered(test, whole, genesis, schedule)))
+    verdict = judge_without_rules(test, whole, options)
+    mismatches = [*verdict.mismatches, *_compare_group(test, schedule)]
+    if test.genesis is not None and not has_new_fields(test):
+        mismatches += compare("genesisBlockHeader.hash", test.genesis.hash, genesis.hash)
+    if (changes := test.post_state_diff) is not None:
+        mismatches += _compare_difference(test.pre or {}, changes, whole.state, DEFAULT_SCHEME)
+    unread = {
+        "syncPayload": test.sync_payload,
+        "syncPayloads": test.sync_payloads,
+        "engineFcuVersion": test.forkchoice_version,
+    }
+    unchecked = verdict.unchecked + tuple(key for key, value in unread.items() if value)
+    return evolve(verdict, mismatches=tuple(mismatches), unchecked=unchecked)
+
+
+def _reconsidered(
+    test: EngineTest, whole: WholeRun, genesis: Header, schedule: Schedule
+) -> Iterator[tuple[int, Import]]:
+    opinion = SecondOpinion(genesis, test.pre or {}, ChainSettings(schedule))
+    for position, call in enumerate(test.payloads):
+        block, fate = payload.payload_block(call.params), whole.refusals.get(position)
+        faults = []
+        if fate is not None:
+            fork = _fork_of(block.header, schedule)
+            faults = payload.envelope_faults(call.params, block.header)
+            faults += payload.transaction_faults(call.params, fork)
+        known = rejection(faults).reasons
+        found = opinion.on(encode_block(block), fate or Import(), call.validation_error, known)
+        if fate is not None:
+            yield position, found
 
 
 def _fork_of(header: Header, schedule: Schedule) -> Fork:
@@ -134,6 +201,8 @@ def _send(
         result = chains.import_block(run, position, encode_block(block), options)
         if not result.rejected:
             mismatches += _compare_forkchoice(where, call, fork)
+        if not free_text(claim, expected, options.any_reason):
+            run.unchecked += uncompared(claim, expected, result, options)
         return mismatches + chains.compare_fate(claim, expected, result, options)
     first = rejection(faults[:1])
     run.refused[position] = Refused(block.header, first.reasons, first.error, code)

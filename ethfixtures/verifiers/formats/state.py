@@ -18,7 +18,13 @@ from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers.claims.fork_name import require_in_force
 from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_receipt
-from ethfixtures.verifiers.claims.values import compare, compare_rejection, compare_state, free_text
+from ethfixtures.verifiers.claims.values import (
+    compare,
+    compare_rejection,
+    compare_state,
+    uncompared,
+)
+from ethfixtures.verifiers.formats.stand_ins import shape_of_environment, with_stand_ins
 from ethfixtures.verifiers.formats.state_transaction import CaseTransaction, case_transaction
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, StateRun, Status, Verdict
@@ -71,7 +77,7 @@ class StateChecker:
         unchecked: tuple[str, ...] = ()
         if expectation.exception:
             claim = f"post.{case.fork}[{case.index or 0}].expectException"
-            unchecked = free_text(claim, expectation.exception, self.options.any_reason)
+            unchecked = uncompared(claim, expectation.exception, execution, self.options)
         elif not (expectation.state_root and expectation.logs_hash):
             # It is run all the same, since fuzzers write such cases to ask for the root.
             key = "logs" if expectation.state_root else "hash"
@@ -158,6 +164,9 @@ class StateChecker:
 
 
 def checker(test: StateTest, options: Options) -> StateChecker:
+    if options.engine.takes_any_fork:
+        for name in test.post:
+            options = with_stand_ins(options, name, test.config, shape_of_environment(test.env))
     return StateChecker(test, options)
 
 

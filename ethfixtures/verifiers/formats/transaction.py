@@ -11,8 +11,14 @@ from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.transaction import TransactionCase, TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.fork_name import require_in_force
-from ethfixtures.verifiers.claims.values import compare, compare_given, compare_rejection, free_text
+from ethfixtures.verifiers.claims.values import (
+    compare,
+    compare_given,
+    compare_rejection,
+    uncompared,
+)
 from ethfixtures.verifiers.formats import Check
+from ethfixtures.verifiers.formats.stand_ins import with_stand_ins
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Case, Mismatch, Verdict
 from ethfixtures.wire.decoding import DecodeError
@@ -29,6 +35,8 @@ def cases(test: TransactionTest) -> Sequence[Case]:
 def checker(test: TransactionTest, options: Options) -> Check:
     vectors = dict(zip(cases(test), test.cases(), strict=True))
     config = test.config or options.config
+    for name in {case.fork for case in vectors} if options.engine.takes_any_fork else ():
+        options = with_stand_ins(options, name, config, ())
 
     def check(case: Case, scheme: Scheme) -> Verdict:
         fork = latest_fork(case.fork, config, options.forks)
@@ -44,8 +52,8 @@ def checker(test: TransactionTest, options: Options) -> Check:
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
             or _compare_identity(vector, found, fork),
-            unchecked=free_text(
-                f"result.{case.fork}.exception", vector.expected.exception, options.any_reason
+            unchecked=uncompared(
+                f"result.{case.fork}.exception", vector.expected.exception, found, options
             ),
         )
 

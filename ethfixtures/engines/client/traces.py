@@ -1,20 +1,12 @@
-"""Reading what a client prints: results, state dumps and trace lines."""
+"""Reading a client's trace lines (EIP-3155)."""
 
-from typing import Annotated, TypeVar
-
-import msgspec
 from attrs import evolve
-from msgspec import Meta, Struct
+from msgspec import Struct
 
-from ethfixtures.engines.errors import ClientError
-from ethfixtures.engines.protocol import world_of
+from ethfixtures.engines.client.process import decoded, unhexed
 from ethfixtures.evm.halts import REVERTED
 from ethfixtures.evm.tracing import Exit, Step, Tracer
 from ethfixtures.forks.opcodes import BUILT_IN
-from ethfixtures.models.account import Account, Allocation
-from ethfixtures.models.primitives import Address
-
-T = TypeVar("T")
 
 _CALLS = frozenset(
     BUILT_IN[name].byte
@@ -29,28 +21,6 @@ _CALLS = frozenset(
     )
 )
 """The opcodes after which a client prints an exit line one level down."""
-_Hash = Annotated[str, Meta(pattern="^(0x)?[0-9a-fA-F]{64}$")]
-
-
-class DumpedAccount(Struct):
-    balance: str = "0"
-    nonce: int = 0
-    code: str = ""
-    storage: dict[str, str] = {}
-    extra: int | str = 0
-
-
-class Dump(Struct):
-    root: _Hash
-    accounts: dict[str, DumpedAccount] | None = None
-
-
-class Answer(Struct, rename={"passed": "pass", "root": "stateRoot"}):
-    name: str
-    passed: bool
-    root: _Hash | None = None
-    error: str | None = None
-    state: Dump | None = None
 
 
 class _TraceLine(Struct, rename="camel"):
@@ -60,8 +30,8 @@ class _TraceLine(Struct, rename="camel"):
     gas_cost: int | str = 0
     state_gas_cost: int | str = 0
     state_gas_reservoir: int | str = 0
-    memory: str = ""
-    mem_size: int = 0
+    memory: str | None = None
+    mem_size: int | str = 0
     stack: list[str] | None = None
     return_data: str = ""
     depth: int = 1
@@ -69,48 +39,6 @@ class _TraceLine(Struct, rename="camel"):
     output: str = ""
     gas_used: int | str | None = None
     error: str | None = None
-
-
-def decoded(text: bytes, shape: type[T]) -> T:
-    try:
-        return msgspec.json.decode(text, type=shape)
-    except ValueError as error:
-        raise ClientError(f"cannot read the client's answer: {error}") from None
-
-
-def sole_answer(text: bytes, name: str) -> Answer:
-    """Each question has one case under a name of its own, so that no other answer can pass."""
-    answers = decoded(text, list[Answer])
-    if len(answers) != 1:
-        raise ClientError(f"the client gave {len(answers)} results for one case")
-    if answers[0].name != name:
-        raise ClientError(f"the client answered for {answers[0].name!r}, another test")
-    return answers[0]
-
-
-def unhexed(text: str) -> bytes:
-    return bytes.fromhex(text.removeprefix("0x"))
-
-
-def dumped_accounts(dump: Dump | None, root: bytes) -> Allocation:
-    if dump is None:
-        raise ClientError("the client gave no state for --dump")
-    try:
-        accounts = {
-            Address(unhexed(address)): Account(
-                nonce=each.nonce,
-                balance=_number(each.balance),
-                code=unhexed(each.code),
-                storage={int(slot, 16): int(value, 16) for slot, value in each.storage.items()},
-                extra=_number(each.extra),
-            )
-            for address, each in (dump.accounts or {}).items()
-        }
-    except ValueError as error:
-        raise ClientError(f"cannot read the client's dump: {error}") from None
-    if world_of(accounts).root != root:
-        raise ClientError("the accounts in the client's dump do not have its state root")
-    return accounts
 
 
 class TraceReader:
@@ -121,6 +49,10 @@ class TraceReader:
         self._depth = 0  # Of the frame that is running; an exit line does not say.
         self._calling = False
         self._held: Step | None = None  # Until the next line shows whether it failed.
+
+    def end(self) -> None:
+        """Not every client follows its last step with a summary."""
+        self(b"")
 
     def __call__(self, text: bytes) -> None:
         line = decoded(text, _TraceLine) if text.startswith(b"{") else _TraceLine()
@@ -155,12 +87,12 @@ def _step(line: _TraceLine, pc: int) -> Step:
         reservoir=_number(line.state_gas_reservoir),
         state_gas_cost=_number(line.state_gas_cost),
         stack=tuple([int(item, 16) for item in line.stack or ()]),
-        memory_size=line.mem_size,
-        memory=unhexed(line.memory),
+        memory_size=_number(line.mem_size),
+        memory=unhexed(line.memory or ""),
         return_data=unhexed(line.return_data),
         depth=line.depth,
         refund=_number(line.refund),
-        error=line.error or "",
+        error="" if line.error == "Revert" else line.error or "",  # EELS marks a REVERT so.
     )
 
 

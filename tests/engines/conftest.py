@@ -1,0 +1,3 @@
+from tests.engines.support import client_named
+
+__all__ = ["client_named"]
