@@ -237,11 +237,10 @@ for _name, _tests in ("state", "state"), ("block", "blockchain"), ("engine", "en
 @click.option("--trace.tracer", "tracer", default="", hidden=True)
 @click.option("--opcode.count", "count_file", default="", metavar="PATH", help="Count opcodes.")
 @_switch(
-    "--output.blockexception",
-    "block_exception",
-    envvar="ETHFIXTURES_BLOCK_EXCEPTION",
+    "--as-eels",
+    envvar="ETHFIXTURES_AS_EELS",
     show_envvar=True,
-    help="Give an invalid block a result with blockException, where geth exits 2.",
+    help="An invalid block gets a result with blockException, and a reward of 0 touches nothing.",
 )
 @_eip7610
 @_ignored("", "trace.jsonconfig")

@@ -67,4 +67,5 @@ def refusal_words(refused: Refused, settings: "ChainSettings") -> tuple[str | No
     blobs = settings.schedule.fork_at(header.number, header.timestamp).blobs
     most = GAS_PER_BLOB * blobs.max if blobs else 0
     figures = header.gas_used, header.gas_limit, header.blob_gas_used or 0, most
-    return f"0x{block_hash(header, settings).hex()}", block_words(refused.reasons, words, *figures)
+    words = block_words(refused.reasons, words, *figures)
+    return None if words.startswith("rlp:") else f"0x{block_hash(header, settings).hex()}", words

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from attrs import evolve
 
 from ethfixtures.cli.evm_output import BAD_CONFIG, BAD_IO, BAD_JSON, NumberedError
-from ethfixtures.cli.evm_rejections import UNSUPPORTED_TYPE, decoding_words
+from ethfixtures.cli.evm_rejections import UNSUPPORTED_TYPE, decoding_words, missing_recipient
 from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.forks.schedule import Schedule, schedule_named
 from ethfixtures.models import scalars
@@ -127,7 +127,8 @@ def _decoded(encoded: bytes) -> Sent:
         # geth reads amounts of any width, and rejects the transaction later.
         if not all(map(_WIDE_AMOUNT.fullmatch, str(error).split("; "))):
             return decoding_words(error, raw)
-    return transaction
+    is_unsent = transaction.to is None and kind in (wire.BLOB, wire.SET_CODE)
+    return missing_recipient(kind) if is_unsent else transaction
 
 
 def _signed(listed: Iterable[TransitionTransaction], chain_id: int) -> Iterator[Transaction]:

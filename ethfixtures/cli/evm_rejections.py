@@ -20,7 +20,7 @@ UNSUPPORTED_TYPE = "transaction type not supported"
 _FLOOR = "insufficient gas for floor data gas cost"
 BELOW_THE_FLOOR = _FLOOR + ": have {tx.gas_limit}, want {least.floor}"
 BEYOND_THE_CAP = _FLOOR + ": intrinsic cost {least.intrinsic}, floor: {least.floor}"  # EIP-8037
-_NO_RECIPIENT = "rlp: input string too short for common.Address, decoding into (types.Transaction)"
+_NO_RECIPIENT = "rlp: input string too short for common.Address, decoding into "
 _GAS_CAP = "transaction gas limit too high (cap: {fork.max_transaction_gas}, tx: {tx.gas_limit})"
 _INITCODE = "max initcode size exceeded: code size {size} limit {fork.max_initcode_size}"
 _NO_AUTHORIZATION = "EIP-7702 transaction with empty auth list"
@@ -166,6 +166,11 @@ def block_words(reasons: Collection[Rejection], ours: str, *figures: int) -> str
     """
     words = first_broken(_OF_BLOCKS, reasons)
     return ours if words is None else f"{words.format(*figures)}: {ours}"
+
+
+def missing_recipient(kind: int) -> str:
+    """In an RLP list of transactions. geth's types 3 and 4 cannot even hold none."""
+    return f"{_NO_RECIPIENT}(types.Transaction)(types.{_GO_TYPES[kind]}).To"
 
 
 def decoding_words(error: DecodeError, raw: bytes) -> str:

@@ -52,7 +52,7 @@ from ethfixtures.models.transition import (
 )
 from ethfixtures.wire.block import encode_transactions
 from ethfixtures.wire.hashing import keccak
-from ethfixtures.wire.transaction import BLOB, SET_CODE, Transaction, encode_transaction
+from ethfixtures.wire.transaction import BLOB, Transaction, encode_transaction
 
 _NO_EXCESS = "blob tx used but field env.ExcessBlobGas missing"
 _TOO_MANY_BLOBS = Rejection.TYPE_3_TX_MAX_BLOB_GAS_ALLOWANCE_EXCEEDED
@@ -70,7 +70,7 @@ class TransitionCall:
     shown: TraceFormat | None  # None for no trace.
     call_frames: bool
     count_file: str
-    block_exception: bool
+    as_eels: bool
     _counts: list[int] = field(factory=lambda: [0] * 256, init=False)
     _trace_numbers: Iterator[int] = field(factory=count, init=False)
 
@@ -101,9 +101,10 @@ class TransitionCall:
         block.open()
         errors = [self._add(block, each) for each in sent]
         rejected = tuple(RejectedTransaction(at, error) for at, error in enumerate(errors) if error)
-        result = block.close(None if self.reward < 0 else self.reward)
+        is_paid = self.reward > 0 or (self.reward == 0 and not self.as_eels)
+        result = block.close(self.reward if is_paid else None)
         exception = next((words.block_words(it.reasons, str(it)) for it in block.run.faults), None)
-        if exception and not self.block_exception:
+        if exception and not self.as_eels:
             raise NumberedError(BAD_BLOCK, f"failed to process post-execution: {exception}")
         return TransitionOutput(
             alloc=block.run.state.database.accounts() if self.outputs["alloc"] else None,
@@ -185,8 +186,6 @@ def _checked(tx: Sent, fork: Fork, chain_id: int) -> TransactionCheck:
     sender, faults = identify_sender(tx, fork, chain_id)
     faults |= lone_faults(tx, sender, fork)
     error = _worded(words.ALONE, faults, tx, sender, fork, chain_id) if faults else None
-    if tx.to is None and tx.type in (BLOB, SET_CODE):
-        return TransactionCheck(error=error)  # geth cannot even decode it.
     check = TransactionCheck(error=error, hash=Hash32(keccak(encode_transaction(tx))))
     if sender is None or words.first_broken(words.BEFORE_SENDER, faults):
         return check

@@ -151,8 +151,14 @@ def test_exit_codes(given, flags, code, words):
 
 
 def test_an_invalid_block_can_have_a_result():
-    done = t8n(block([], queues=[]), env={"ETHFIXTURES_BLOCK_EXCEPTION": "1"})
+    done = t8n(block([], queues=[]), env={"ETHFIXTURES_AS_EELS": "1"})
     assert json.loads(done.stdout)["result"]["blockException"].startswith("empty system contract")
+
+
+def test_a_reward_of_0_makes_an_empty_coinbase_only_as_geth():
+    given = block([], currentDifficulty="0x1")
+    assert MINER in t8n(given, fork="Homestead").stdout
+    assert MINER not in t8n(given, "--as-eels", fork="Homestead").stdout
 
 
 def test_a_bad_signature_or_encoding_costs_no_other_transaction():
