@@ -236,11 +236,11 @@ for _name, _tests in ("state", "state"), ("block", "blockchain"), ("engine", "en
 @_switch("--trace.callframes", "call_frames", help="Show where each call starts.")
 @click.option("--trace.tracer", "tracer", default="", hidden=True)
 @click.option("--opcode.count", "count_file", default="", metavar="PATH", help="Count opcodes.")
-@_switch(
-    "--as-eels",
-    envvar="ETHFIXTURES_AS_EELS",
-    show_envvar=True,
-    help="An invalid block gets a result with blockException, and a reward of 0 touches nothing.",
+@click.option(
+    "--as-eels/--as-geth",
+    default=None,
+    help="As EELS, an invalid block has a result with blockException, and a reward of 0 touches "
+    "nothing.  [default: as geth, but for the call that execution-specs' fill makes]",
 )
 @_eip7610
 @_ignored("", "trace.jsonconfig")
@@ -256,6 +256,8 @@ def t8n(*, trace: bool, memory: bool, data: bool, no_stack: bool, tracer: str, *
     shown = TraceFormat(stack=not no_stack, memory=memory, return_data=data)
     inputs = {name: rest.pop(f"input_{name}") for name in ("alloc", "env", "txs")}
     outputs = {name: rest.pop(f"output_{name}") for name in ("alloc", "body", "result")}
+    if rest["as_eels"] is None:  # `fill` takes no flags for us, and fails on exit 2.
+        rest["as_eels"] = rest["count_file"] == "opcodes.json" and {*inputs.values()} == {"stdin"}
     TransitionCall(inputs=inputs, outputs=outputs, shown=shown if trace else None, **rest).run()
 
 

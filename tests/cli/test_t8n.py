@@ -150,8 +150,10 @@ def test_exit_codes(given, flags, code, words):
     assert done.stderr.startswith(f"ERROR({code}): ") and words in done.stderr
 
 
-def test_an_invalid_block_can_have_a_result():
-    done = t8n(block([], queues=[]), env={"ETHFIXTURES_AS_EELS": "1"})
+def test_an_invalid_block_has_a_result_for_execution_specs():
+    given, as_fill_calls = block([], queues=[]), ("--opcode.count", "opcodes.json")
+    assert t8n(given, *as_fill_calls, "--as-geth").exit_code == 2
+    done = t8n(given, *as_fill_calls)
     assert json.loads(done.stdout)["result"]["blockException"].startswith("empty system contract")
 
 
