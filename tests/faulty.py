@@ -40,6 +40,11 @@ class Blind(Dear):
     traces = False
 
 
+class Wasteful(Faulty):
+    def altered(self, fork):
+        return fork.with_opcode_gas(MSTORE=4, POP=3)
+
+
 class Taxing(Faulty):
     def altered(self, fork):
         return fork.with_gas(transaction=21_001)

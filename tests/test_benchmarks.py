@@ -9,6 +9,8 @@ from zlib import crc32
 
 import pytest
 
+from ethfixtures import dumps
+from ethfixtures.drafts import Contract, Signer, StateDraft, Transaction, op
 from tests.engines.support import our_evm
 from tests.runs import python, state_test, write
 from tests.samples import FIXTURES
@@ -19,6 +21,7 @@ SCRIPTS = ROOT / "benchmarks"
 # The arguments of each script, and words from the end of its output.
 CALLS = {
     "agreement": ("{evm} --cases=5 --fork=Cancun --avoid=bare_storage", "distinct post-states"),
+    "causes": ("suite SLT", "1 of 1, 1 failure: stack differs after SLT\n    from"),
     "peers": ("corpus --geth={evm} --starts=1", "One small fixture"),
     "planted_faults": ("prefix", "prefix: test_"),
     "precompiles": ("", "pairing of 10"),
@@ -55,6 +58,9 @@ def test_a_script_runs(here, name):
         pytest.skip("it pins itself to one core")
     write("state/a.json", {"a": state_test()})
     make_corpus()
+    comparing = Transaction(Signer("alice"), Contract("c", op.SSTORE(0, op.SLT(2**255, 0))))
+    [test] = StateDraft("a", comparing).fill("Cancun")
+    write("suite/VMTests/vmBitwiseLogicOperation/a.json", json.loads(dumps(test)))
     evm = os.environ.get("ETHFIXTURES_GETH") or our_evm(here / "evm")
     words, ending = CALLS[name]
     arguments = [word.format(evm=evm) for word in words.split()]

@@ -46,7 +46,7 @@ def command(old: IO[bytes], new: IO[bytes], markdown: str | None, verbose: bool)
             file.writelines(f"{line}\n" for line in _markdown(changes, tested, verbose))
     if markdown != "-":
         click.echo("\n".join(map(printable, _text(changes, tested, verbose))))
-    click.get_current_context().exit(bool(changes[Change.BROKEN]))
+    click.get_current_context().exit(1 if changes[Change.BROKEN] else 0)
 
 
 def _is_among(path: str, *files: IO[bytes]) -> bool:

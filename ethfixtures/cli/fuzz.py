@@ -2,40 +2,47 @@
 
 import secrets
 from collections.abc import Sequence
+from contextlib import closing
 from hashlib import sha256
+from math import inf
 from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING
 
 import click
 from attrs import evolve
 
 from ethfixtures.cli.options import (
     exclude_fork_option,
+    jobs_option,
     listed,
+    minutes_option,
+    reference_option,
     timeout_option,
     writing_fork_options,
     wrong_call,
 )
 from ethfixtures.cli.saving import save
-from ethfixtures.engines.builtin import BUILT_IN
+from ethfixtures.cli.shrink import listings
 from ethfixtures.engines.errors import UnknownEngineError
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import Own, UnknownForkError, fork_named
 from ethfixtures.forks.ranges import forks_listed
 from ethfixtures.models.text import dumps
-from ethfixtures.suite.reports.wording import printable
+from ethfixtures.suite.reports.wording import counted, printable
+from ethfixtures.suite.run import cores
 
-_MOST_MISMATCHES = 10
+if TYPE_CHECKING:
+    from ethfixtures.strategies.differential import Disagreement, Fuzzer
+
+_EXAMPLES = 1000
+_MOST_MISMATCHES = 5
+_LINE_INTERVAL = 10.0
 
 
 @click.command("fuzz", short_help="Run generated tests on two engines.")
 @click.option("--engine", required=True, metavar="NAME", help="What to test.")
-@click.option(
-    "--reference",
-    default=BUILT_IN.name,
-    show_default=True,
-    metavar="NAME",
-    help="What computes the expected values.",
-)
+@reference_option
 @click.option(
     "--fork",
     "forks",
@@ -62,11 +69,11 @@ _MOST_MISMATCHES = 10
 @click.option(
     "--examples",
     type=click.IntRange(1),
-    default=1000,
-    show_default=True,
     metavar="N",
-    help="How many tests to generate.",
+    help="How many tests to generate.  [default: 1000, or no limit with --minutes]",
 )
+@minutes_option("Search for this long.")
+@jobs_option
 @click.option("--seed", type=int, help="Repeat an earlier search.")
 @click.option(
     "--output",
@@ -74,7 +81,7 @@ _MOST_MISMATCHES = 10
     type=click.Path(file_okay=False, path_type=Path),
     default="fixtures/found",
     show_default=True,
-    help="The folder in which a disagreement is saved.",
+    help="The folder in which disagreements are saved.",
 )
 @timeout_option("one test on one engine", default=60)
 def command(
@@ -85,46 +92,66 @@ def command(
     own: Own,
     format_name: str,
     avoid: Sequence[str],
-    examples: int,
+    examples: int | None,
+    minutes: float | None,
+    jobs: int | None,
     seed: int | None,
     output: Path,
     timeout: float,
 ) -> None:
-    """Run generated tests on two engines, and save the first disagreement, shrunk, as a fixture.
+    """Run generated tests on two engines, and save a shrunk fixture for each cause of disagreement.
 
     Exits 0 if they agree on all, and 1 if not.
     """
     with wrong_call(ModuleNotFoundError):
-        from ethfixtures.strategies import find_disagreement
+        from ethfixtures.strategies.differential import Fuzzer
 
     excluded = listed(exclude_forks)
     seed = secrets.randbits(32) if seed is None else seed
     click.echo(f"seed {seed}")
+    causes, began = 0, monotonic()
+    told = began
     with wrong_call(ValueError, UnknownEngineError, UnknownForkError):
-        search = find_disagreement(
-            engine,
-            reference=reference,
-            forks=_chosen(forks_listed(listed(forks), excluded), own),
-            exclude_forks=excluded,
-            format=format_name,
-            avoid=listed(avoid),
-            examples=examples,
-            seed=seed,
-            timeout=timeout,
+        chosen = _chosen(forks_listed(listed(forks), excluded), own)
+        fuzzer = Fuzzer(engine, reference, chosen, excluded, format_name, listed(avoid), timeout)
+        search = fuzzer.search(
+            examples or (inf if minutes else _EXAMPLES),
+            seed,
+            jobs=jobs or cores(),
+            seconds=60 * (minutes or inf),
         )
-    click.echo(f"{search.agreed:,} cases agree")
-    if (found := search.disagreement) is None:
-        return
-    click.echo(f"the engines disagree under {found.result.fork}:")
-    for line in found.result.mismatches[:_MOST_MISMATCHES] or [found.result.reason]:
-        click.echo(f"  {printable(str(line))}")
+        with closing(search):
+            for found in search:
+                if found is not None:
+                    causes += 1
+                    _keep(found, output)
+                elif monotonic() - told > _LINE_INTERVAL:
+                    told = monotonic()
+                    click.echo(f"[{told - began:.0f} s] {_counts(fuzzer, causes)}", err=True)
+    click.echo(_counts(fuzzer, causes))
+    click.get_current_context().exit(1 if causes else 0)
+
+
+def _counts(fuzzer: "Fuzzer", causes: int) -> str:
+    others = f", and {fuzzer.disagreed:,} disagree for {counted(causes, 'cause')}"
+    return f"{fuzzer.agreed:,} cases agree{others * bool(causes)}"
+
+
+def _keep(found: "Disagreement", folder: Path) -> None:
     # Named after its content, so that finding it again adds no file and harms no other.
-    name = f"{found.result.fork}_{sha256(dumps(found.fixture).encode()).hexdigest()[:8]}"
-    path = output / f"{name}.json"
+    fixture = evolve(found.fixture, name="found")
+    name = f"{found.result.fork}_{sha256(dumps(fixture).encode()).hexdigest()[:8]}"
+    path = folder / f"{name}.json"
     if not path.exists():
-        save(path, dumps(evolve(found.fixture, name=name)))
-    click.echo(printable(f"saved as {path}"))
-    click.get_current_context().exit(1)
+        save(path, dumps(evolve(fixture, name=name)))
+    told = found.result.mismatches[:_MOST_MISMATCHES] or [found.result.reason]
+    lines = [
+        f"the engines disagree under {found.result.fork}: {found.cause}",
+        *(f"  {each}" for each in told),
+        *listings(fixture),
+        f"saved as {path}",
+    ]
+    click.echo("\n".join(map(printable, lines)))
 
 
 def _chosen(names: Sequence[str], own: Own) -> list[Fork]:

@@ -13,6 +13,7 @@ COMMANDS = {
     "compare": "compare",
     "list": "listing",
     "trace": "trace",
+    "shrink": "shrink",
     "fill": "fill",
     "fuzz": "fuzz",
     "forks": "forks",

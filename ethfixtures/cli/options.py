@@ -91,21 +91,47 @@ exclude_fork_option = click.option(
 )
 
 
-def timeout_option(what: str, default: float = DEFAULT_TIMEOUT) -> Decorator:
-    def checked(_: click.Context, __: click.Parameter, seconds: float) -> float:
-        if not 0 < seconds <= 1e9:  # Click's own range lets NaN through.
-            raise click.BadParameter("it must be above 0, and at most 1e9")
-        return seconds
+def _duration(_: click.Context, __: click.Parameter, length: float | None) -> float | None:
+    if length is not None and not 0 < length <= 1e9:  # Click's own range lets NaN through.
+        raise click.BadParameter("it must be above 0, and at most 1e9")
+    return length
 
+
+def timeout_option(what: str, default: float = DEFAULT_TIMEOUT) -> Decorator:
     return click.option(
         "--timeout",
         type=float,
         default=default,
-        callback=checked,
+        callback=_duration,
         show_default=True,
         metavar="SECONDS",
         help=f"The limit for {what}.",
     )
+
+
+def minutes_option(effect: str, default: float | None = None) -> Decorator:
+    return click.option(
+        "--minutes",
+        type=float,
+        default=default,
+        callback=_duration,
+        show_default=True,
+        metavar="N",
+        help=effect,
+    )
+
+
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Workers.  [default: one a core]"
+)
+
+reference_option = click.option(
+    "--reference",
+    default=BUILT_IN.name,
+    show_default=True,
+    metavar="NAME",
+    help="What computes the expected values.",
+)
 
 
 @group(

@@ -15,6 +15,7 @@ from ethfixtures.cli.console import Console
 from ethfixtures.cli.options import (
     Target,
     engine_options,
+    jobs_option,
     matcher_options,
     scheme_options,
     shaping_flags,
@@ -51,9 +52,7 @@ if TYPE_CHECKING:
 @matcher_options
 @scheme_options
 @engine_options
-@click.option(
-    "-j", "--jobs", type=click.IntRange(1), metavar="N", help="Workers.  [default: one a core]"
-)
+@jobs_option
 @click.option("--dask", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
 @timeout_option("one case")
 @click.option("-x", "--fail-fast", is_flag=True, help="Stop at the first failure.")

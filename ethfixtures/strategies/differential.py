@@ -1,17 +1,14 @@
 """Differential testing: fill generated tests with one engine, and verify them with another."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack
-from functools import partial
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, suppress
+from math import inf
+from multiprocessing.connection import Connection, wait
 from random import Random
-from typing import TypeAlias
+from time import monotonic
 
-from attrs import evolve, frozen
-from hypothesis import HealthCheck, Phase, Verbosity, find, settings
-from hypothesis import strategies as st
-from hypothesis.errors import Flaky, NoSuchExample
+from attrs import frozen
 
-from ethfixtures.drafts.disassembly import disassemble
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
@@ -19,37 +16,38 @@ from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.forks.ranges import forks_listed
 from ethfixtures.models.blockchain import BlockchainTest
-from ethfixtures.models.primitives import Json
+from ethfixtures.models.engine import EngineTest
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
 from ethfixtures.state.scheme import DEFAULT_SCHEME
-from ethfixtures.strategies.cases import state_rules, state_tests, transaction_tests
 from ethfixtures.strategies.cast import scope_of
-from ethfixtures.strategies.chains import blockchain_tests
-from ethfixtures.strategies.minimizing import minimized
-from ethfixtures.strategies.values import resolved, weighted
+from ethfixtures.strategies.rounds import Finding, Harvest, Rounds
+from ethfixtures.strategies.values import resolved
+from ethfixtures.suite.shrinking import CannotShrinkError, explained, shrunk
+from ethfixtures.suite.shrinking.search import Pair, Trials
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
-from ethfixtures.verifiers.api import verify
-from ethfixtures.verifiers.filling.api import fill
-from ethfixtures.verifiers.filling.spelling import engine_label
+from ethfixtures.suite.workers.worker import TICK
+from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Result, Status
 
-Test: TypeAlias = StateTest | BlockchainTest | TransactionTest
-_Call: TypeAlias = Callable[[Fork, Test, int, bool], Test | Result | str]
+_FIRST_ROUND, _LARGEST_ROUND = 10, 80  # Tests. Small rounds come first, for an early finding.
+_ROUND_SECONDS = 10  # What a round may take beyond the limit for one test, before it is retried.
+_SHRINKING_SECONDS = 60
 
 
 @frozen
 class Disagreement:
-    fixture: Test
+    fixture: StateTest | BlockchainTest | TransactionTest
     """Expects what the reference computed; or what the engine did, if the reference crashed."""
     result: Result
     """What the other of the two made of the fixture."""
+    cause: str
 
 
 @frozen
 class Search:
     agreed: int
-    """How many generated cases both engines ran with one outcome, before any disagreement."""
+    """How many generated cases both engines ran with one outcome."""
     disagreement: Disagreement | None
 
 
@@ -71,53 +69,109 @@ def find_disagreement(
     With a `timeout`, the engines run in a worker, and a call that outlasts it counts as a crash.
     Raises ValueError if no case could be compared.
     """
-    pair = engine_named(engine), engine_named(reference)
-    chosen = _common_forks(pair, [resolved(fork) for fork in forks], format)
-    kept = forks_listed((fork.name for fork in chosen), exclude_forks)
-    chosen = [fork for fork in chosen if fork.name in kept]
-    avoided = scope_of(chosen[0], avoid).avoid
-    drafts = [st.tuples(st.just(fork), _drafts(fork, format, avoided)) for fork in chosen]
-    with ExitStack() as stack:
-        call: _Call = partial(_call, pair)
-        if timeout is not None:
-            call = stack.enter_context(Delegate(call, timeout))
-        return _search(drafts, _Trial(pair, call), examples, seed)
+    fuzzer = Fuzzer(engine, reference, forks, exclude_forks, format, avoid, timeout)
+    with closing(fuzzer.search(examples, seed)) as found:
+        first = next(filter(None, found), None)
+    return Search(fuzzer.agreed, first)
 
 
-def _search(
-    drafts: Sequence[st.SearchStrategy[tuple[Fork, Test]]],
-    trial: "_Trial",
-    examples: int,
-    seed: int | None,
-) -> Search:
-    plan = settings(
-        settings.get_profile("default"),
-        max_examples=examples,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[Phase.generate, Phase.shrink],
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-    )
-    try:
-        fork, draft = find(
-            weighted(*((1, each) for each in drafts)),
-            lambda drawn: trial.run(*drawn) is not None,
-            settings=plan,
-            random=Random(seed),
-        )
-    except NoSuchExample:
-        if not trial.agreed:
-            raise ValueError(f"no case could be compared: {trial.obstacle}") from None
-        return Search(trial.agreed, None)
-    except Flaky:  # An engine whose answers vary has still disagreed once.
-        pass
-    else:
-        if isinstance(draft, StateTest):
-            minimized(draft, lambda smaller: trial.run(fork, smaller) is not None)
-    assert trial.latest is not None
-    return Search(trial.agreed, _explained(trial.latest, trial.pair))
+class Fuzzer:
+    """A search that goes on after a finding, and keeps the counts."""
+
+    def __init__(
+        self,
+        engine: Engine | str,
+        reference: Engine | str,
+        forks: Iterable[Fork | str],
+        exclude_forks: Iterable[str],
+        format_name: str,
+        avoid: Iterable[str],
+        timeout: float | None,
+    ) -> None:
+        engines = engine_named(engine), engine_named(reference)
+        chosen = _common_forks(engines, [resolved(fork) for fork in forks], format_name)
+        kept = forks_listed((fork.name for fork in chosen), exclude_forks)
+        chosen = [fork for fork in chosen if fork.name in kept]
+        pair = Pair(Options(engine=engines[0], forks=chosen), engines[1])
+        self._rounds = Rounds(pair, chosen, format_name, scope_of(chosen[0], avoid).avoid)
+        self._timeout = timeout
+        self.agreed = self.disagreed = 0
+
+    def search(
+        self, examples: float, seed: int | None, *, jobs: int = 1, seconds: float = inf
+    ) -> Generator[Disagreement | None, None, None]:
+        """One shrunk test for each cause, and None after each round. `jobs` need a timeout."""
+        causes: set[str] = set()
+        obstacle, deadline = "", monotonic() + seconds
+        with ExitStack() as stack:
+            pairs = self._rounds.pair, self._rounds.pair.swapped
+            trials = [Trials(pair, self._supervised(pair, stack)) for pair in pairs]
+            plan = _planned(examples, Random(seed), deadline)
+            for harvest in self._harvests(plan, jobs, deadline, trials, stack):
+                self.agreed += harvest.agreed
+                self.disagreed += harvest.disagreed
+                obstacle = harvest.obstacle or obstacle
+                for cause, finding in harvest.findings.items():
+                    if cause not in causes:
+                        causes.add(cause)
+                        yield _shrunk(finding, trials)
+                statuses = {each.failure.result.status for each in harvest.findings.values()}
+                if Status.TIMEOUT in statuses and seconds == inf:
+                    return  # Each further hang would cost as long again.
+                yield None
+        if not self.agreed + self.disagreed:
+            raise ValueError(f"no case could be compared: {obstacle or 'the time ran out'}")
+
+    def _supervised(self, pair: Pair, stack: ExitStack) -> Callable[..., object] | None:
+        return None if self._timeout is None else stack.enter_context(Delegate(pair, self._timeout))
+
+    def _harvests(
+        self,
+        plan: Iterator[tuple[int, int]],
+        jobs: int,
+        deadline: float,
+        trials: Sequence[Trials],
+        stack: ExitStack,
+    ) -> Iterator[Harvest]:
+        if self._timeout is None:
+            yield from (self._rounds(*each, deadline) for each in plan)
+            return
+        limit = self._timeout + _ROUND_SECONDS
+        idle = [stack.enter_context(Delegate(self._rounds, limit)) for _ in range(jobs)]
+        busy: dict[Connection, tuple[Delegate[Harvest], tuple[int, int]]] = {}
+        while True:
+            while idle and (task := next(plan, None)):
+                worker = idle.pop()
+                busy[worker.begin(*task, deadline)] = worker, task
+            if not busy:
+                return
+            ready = wait(list(busy), TICK)
+            for done in [key for key, (it, _) in busy.items() if key in ready or it.is_overdue]:
+                worker, task = busy.pop(done)
+                idle.append(worker)
+                try:
+                    harvest = worker.finish()
+                except LostCallError:
+                    harvest = self._rounds.one_by_one(*task, deadline, *trials)
+                yield harvest
+
+
+def _planned(examples: float, random: Random, deadline: float) -> Iterator[tuple[int, int]]:
+    """The seed and size of each round. They do not depend on how many workers there are."""
+    size = _FIRST_ROUND
+    while examples > 0 and monotonic() < deadline:
+        yield random.getrandbits(64), int(min(size, examples))
+        examples, size = examples - size, min(2 * size, _LARGEST_ROUND)
+
+
+def _shrunk(finding: Finding, both: Sequence[Trials]) -> Disagreement:
+    trials = both[finding.pair.reference.name != both[0].pair.reference.name]
+    failure = explained(finding.failure, trials.pair)
+    if failure.result.status is not Status.TIMEOUT:  # Each step would take as long again.
+        with suppress(CannotShrinkError):
+            failure = shrunk(failure.test, trials, _SHRINKING_SECONDS).failure
+    assert not isinstance(failure.test, EngineTest)
+    return Disagreement(failure.test, failure.result, failure.cause)
 
 
 def _common_forks(pair: Sequence[Engine], forks: list[Fork], format_name: str) -> list[Fork]:
@@ -140,87 +194,3 @@ def _common_forks(pair: Sequence[Engine], forks: list[Fork], format_name: str) -
     if format_name == "blockchain" and any(fork.consensus is Consensus.WBFT for fork in common):
         raise ValueError("no WBFT chains are generated")
     return common
-
-
-def _drafts(fork: Fork, format_name: str, avoid: frozenset[str]) -> st.SearchStrategy[Test]:
-    if format_name == "blockchain":
-        return blockchain_tests(fork, avoid=avoid, engine=None)
-    if format_name == "transaction":
-        return transaction_tests(fork, avoid=avoid, engine=None)
-    rules = [rule for rule in state_rules(fork) if rule.name not in avoid]
-    invalid = (state_tests(fork, breaking=rule, avoid=avoid, engine=None) for rule in rules)
-    valid = state_tests(fork, avoid=avoid, engine=None)
-    return weighted((9, valid), (int(bool(rules)), st.one_of(*invalid)))
-
-
-def _call(
-    pair: Sequence[Engine], fork: Fork, test: Test, side: int, fills: bool
-) -> Test | Result | str:
-    """One engine's result for a test; or else its filling of it, or why there is none."""
-    if not fills:
-        (result,) = verify(test, engine=pair[side], forks=[fork])
-        return result
-    try:
-        return fill(test, fork, engine=pair[side])
-    except Exception as error:
-        return str(error)
-
-
-class _Trial:
-    """Runs drafts on both engines, and keeps the count and the latest disagreement."""
-
-    def __init__(self, pair: Sequence[Engine], call: _Call) -> None:
-        self.pair = pair
-        self._call = call
-        self.agreed = 0
-        self.obstacle = ""
-        self.latest: Disagreement | None = None
-
-    def run(self, fork: Fork, draft: Test) -> Disagreement | None:
-        if self.latest and self.latest.result.status is Status.TIMEOUT:
-            return self.latest  # It is not shrunk, since each step would take as long again.
-        for filler, judge in ((1, 0), (0, 1)):
-            try:
-                fixture = self._call(fork, draft, filler, True)
-            except LostCallError as error:
-                fixture = str(error)
-            if not isinstance(fixture, Test):  # With the roles swapped, verifying reports it.
-                self.obstacle = f"{self.pair[filler].name}: {fixture}"
-                continue
-            try:
-                result = self._call(fork, fixture, judge, False)
-            except LostCallError as error:
-                reason = f"{self.pair[judge].name}: {error}"
-                result = Result(
-                    path="", name="", fork=fork.name, status=error.status, reason=reason
-                )
-            assert isinstance(result, Result)
-            if result.status in (Status.FAIL, Status.ERROR, Status.TIMEOUT):
-                self.latest = Disagreement(fixture, result)
-                return self.latest
-            if result.status is not Status.PASS:
-                self.obstacle = result.reason
-            elif self.latest is None:
-                self.agreed += 1
-            break
-        return None
-
-
-def _explained(found: Disagreement, pair: Sequence[Engine]) -> Disagreement:
-    """With what a reader needs in `_info`: who disagreed on what, and the code as text."""
-    fixture = found.fixture
-    names = " and ".join(map(engine_label, pair))
-    telling = [str(each) for each in found.result.mismatches if each.claim != "hash"]
-    what = telling[0] if telling else found.result.reason
-    info: dict[str, Json] = {"comment": f"{names} disagreed. {what}", **fixture.info}
-    if listings := _listings(fixture):
-        info["code"] = listings
-    return evolve(found, fixture=evolve(fixture, info=info))
-
-
-def _listings(test: Test) -> Mapping[str, str]:
-    accounts = {} if isinstance(test, TransactionTest) else test.pre
-    codes = {f"0x{address.hex()}": account.code for address, account in accounts.items()}
-    if isinstance(test, StateTest) and test.transaction.to is None:
-        codes["transaction"] = test.transaction.data[0]
-    return {place: disassemble(code) for place, code in codes.items() if code}

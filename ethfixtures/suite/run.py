@@ -54,7 +54,7 @@ class Run:
         fail_fast: bool = False,
     ) -> Generator[list[Result], None, None]:
         """Results as they come; and an empty list now and then, so that the caller can stop."""
-        with closing(self._batches(_cores() if jobs is None else jobs, executor)) as batches:
+        with closing(self._batches(cores() if jobs is None else jobs, executor)) as batches:
             for batch in batches:
                 self._note(batch)
                 self._trim(batch.results)
@@ -113,7 +113,7 @@ class Run:
             self._seen.update(batch.sightings)
 
 
-def _cores() -> int:
+def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

@@ -96,7 +96,7 @@ def test_every_report_says_what_was_tested():
     run = first["run"]
     assert (run["engine"], run["command"]) == ("built-in", " ".join(["ethfixtures", *words]))
     assert f"ethfixtures {run['ethfixtures']}\n" == invoke("--version").stdout
-    assert "run" not in second
+    assert "run" not in second and second["seconds"] > 0
     [suite] = junitparser.JUnitXml.fromfile("r.xml")
     assert {each.name: each.value for each in suite.properties()} == run
     assert [case.time for case in suite] == [first["seconds"], second["seconds"]]

@@ -1,5 +1,6 @@
 """Differential testing, and the strategies as a user meets them."""
 
+import re
 import subprocess
 import sys
 
@@ -25,9 +26,12 @@ def fuzz(*arguments):
 
 
 def test_a_fault_is_found_shrunk_and_saved_as_a_fixture_that_replays(tmp_path):
-    run = fuzz("--engine", f"{SUPPORT}:Spendthrift", "--fork", "Frontier", "-o", tmp_path)
+    run = fuzz(
+        "--engine", f"{SUPPORT}:Spendthrift", "--fork=Frontier", "--examples=30", "-o", tmp_path
+    )
     assert run.exit_code == 1
-    (fixture,) = ethfixtures.load(tmp_path)
+    # It has no tracer, so its one fault may show as several causes.
+    (fixture,) = (each for each in ethfixtures.load(tmp_path) if "balances" in each.info["comment"])
     assert str(tmp_path / f"{fixture.name}.json") in run.stdout
     code = " ".join(fixture.info["code"].values()).split()
     assert "ADD" in code and len(code) <= 25
@@ -35,9 +39,27 @@ def test_a_fault_is_found_shrunk_and_saved_as_a_fixture_that_replays(tmp_path):
     assert ethfixtures.verify(fixture, engine=f"{SUPPORT}:Spendthrift")[0].status == "fail"
 
 
+def test_the_search_goes_on_and_keeps_one_test_for_each_cause_however_many_workers(tmp_path):
+    call = "--engine=tests.faulty:Wasteful", "--fork=Frontier", "--examples=30"
+    two = fuzz(*call, "-j2", "-o", tmp_path)
+    assert two.exit_code == 1 and two.stdout.endswith(" disagree for 2 causes\n")
+    comments = sorted(each.info["comment"].split(": ")[1] for each in ethfixtures.load(tmp_path))
+    assert comments == ["gasCost differs at MSTORE", "gasCost differs at POP"]
+    assert fuzz(*call, "-j1", "-o", tmp_path).stdout.splitlines()[-1] == two.stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("format_name", ["blockchain", "transaction"])
+def test_a_search_ends_with_its_examples_or_its_minutes(tmp_path, format_name):
+    call = "--engine=tests.faulty:Faulty", "--fork=Cancun", "--format", format_name, "-j1"
+    assert fuzz(*call, "--examples=3", "-o", tmp_path).stdout.endswith("\n3 cases agree\n")
+    assert "the time ran out" in fuzz(*call, "--minutes=1e-9", "-o", tmp_path).stderr
+
+
 def test_engines_that_agree_save_nothing(tmp_path):
     run = fuzz("--engine", f"{SUPPORT}:Faithful", "--fork=Anzeon", "--examples=20", "-o", tmp_path)
-    assert (run.exit_code, run.stdout) == (0, "seed 1\n20 cases agree\n")
+    assert (
+        run.exit_code == 0 and int(re.fullmatch(r"seed 1\n(\d+) cases agree\n", run.stdout)[1]) > 20
+    )
     assert list(tmp_path.iterdir()) == []
 
 
@@ -56,7 +78,7 @@ def test_a_fault_that_does_not_recur_is_still_reported():
             return next(self.moods, Faithful()).execute(case)
 
     search = strategies.find_disagreement(Moody(), forks=["Berlin"], examples=10)
-    assert (search.agreed, search.disagreement.result.status) == (1, "error")
+    assert search.agreed and search.disagreement.result.status == "error"
 
 
 def test_comparing_nothing_is_no_agreement():

@@ -59,7 +59,7 @@ def attribute(
     wrong, trace_right = Replay(fixture, result, options), partial(right.trace, None, None)
     precompiles, remark = {_recipient(right.verdict, fork)}, ""
     if engine.traces and reference.traces:
-        loose = getattr(engine, "loose_trace_fields", ())
+        loose = engine.loose_trace_fields | reference.loose_trace_fields
         parting, recording = find_parting(trace_right, partial(wrong.trace, None, None), loose)
         # A client that refuses a block runs no more, for a reason that no step shows.
         if parting and (is_state or parting.strays or parting.culprit is not None):
@@ -81,7 +81,8 @@ def _validity(first: Mismatch, right: Verdict, stated: str) -> str:
     """Where the engines differ on what is valid, their traces say nothing."""
     if not isinstance(right.run, StateRun):
         is_fate = first.claim.endswith(("expectException", "validationError"))
-        return stated if is_fate or "should have failed" in first.found else ""
+        is_invalid = is_fate and first.expected != "no rejection"
+        return stated if is_invalid or "should have failed" in first.found else ""
     if first.claim != "expectException":
         return ""
     if not right.run.execution.rejected:

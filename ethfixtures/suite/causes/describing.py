@@ -6,6 +6,7 @@ from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.evm.trace_lines import TraceFormat, trace_line
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.state import StateTest
+from ethfixtures.models.transaction import TransactionTest
 from ethfixtures.suite.causes.attribution import Attribution
 from ethfixtures.verifiers.explaining.diagnosis import diagnose
 from ethfixtures.verifiers.explaining.replay import encoded_blocks
@@ -25,15 +26,20 @@ def described(found: Attribution, fixture: BaseFixture, result: Result) -> Cause
         return line if len(line) <= _LONGEST_TEXT else f"{line[:_LONGEST_TEXT]}..."
 
     description, source = text("description", "comment"), text("url", "source")
-    return Cause(found.cause, found.opcode, _size(fixture, result), description, source)
+    description *= not description.startswith("No description available")  # EEST's stand-in.
+    size = size_of(fixture, result.fork, result.index)
+    return Cause(found.cause, found.opcode, size, description, source)
 
 
-def _size(fixture: BaseFixture, result: Result) -> int:
+def size_of(fixture: BaseFixture, fork: str = "", index: int | None = None) -> int:
+    """In about bytes, of this case or else the first."""
     accounts = (getattr(fixture, "pre", None) or {}).values()
     size = sum(_ACCOUNT + len(each.code) + _SLOT * len(each.storage) for each in accounts)
     if isinstance(fixture, StateTest):
-        indexes = fixture.post[result.fork][result.index or 0].indexes
+        indexes = fixture.post[fork or next(iter(fixture.post))][index or 0].indexes
         return size + len(fixture.transaction.data[indexes.data])
+    if isinstance(fixture, TransactionTest):
+        return len(fixture.transaction_bytes or b"")
     return size + sum(map(len, encoded_blocks(fixture)))
 
 
@@ -46,7 +52,7 @@ def diagnosis_of(
     if parting is None:
         return evolve(told, remarks=tuple(filter(None, (*told.remarks, found.remark))))
     where = f", in {', '.join(parting.fields)}" * bool(parting.fields)
-    remark = f"the engine parts from {BUILT_IN.name} at step {parting.at:,}{where}"
+    remark = f"the engine (+) parts from {BUILT_IN.name} (-) at step {parting.at:,}{where}"
     shown = TraceFormat(return_data="returnData" in parting.fields)
     return evolve(
         told,

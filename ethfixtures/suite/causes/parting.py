@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ethfixtures.evm.halts import OUT_OF_GAS
 from ethfixtures.evm.tracing import Exit, Step, Tracer, opcode_name
 from ethfixtures.forks.fork import Fork
 from ethfixtures.suite.diffing import FIELDS
@@ -19,8 +20,8 @@ Traced = Callable[[Tracer], object]
 _FIRST_LOOK = MOST_WORK // 64  # Most faults show early, even in a long case.
 _PATIENCE = 5000  # Steps that are waited out, since a client that is cut off must start anew.
 
-_CALLS = ("CALL", "CALLCODE", "DELEGATECALL", "STATICCALL")
-_CREATIONS = ("CREATE", "CREATE2")
+CALLS = ("CALL", "CALLCODE", "DELEGATECALL", "STATICCALL")
+CREATIONS = ("CREATE", "CREATE2")
 # What a step has from the instruction before it. The first that differs tells most.
 _INHERITED = ("depth", "pc", "op", "stack", "returnData", "memSize", "gas", "stateGasReservoir")
 
@@ -32,9 +33,8 @@ class _Enough(BaseException):
 class Recording:
     """The reference's steps, as far as a bound on their cost."""
 
-    wants_memory = False
-
-    def __init__(self, run: Traced, room: int = MOST_WORK) -> None:
+    def __init__(self, run: Traced, room: int = MOST_WORK, *, wants_memory: bool = False) -> None:
+        self.wants_memory = wants_memory
         self.steps: list[Step] = []
         self.starts = {0}  # Where each transaction begins.
         self._room = room
@@ -149,7 +149,7 @@ def worded(parting: Parting, fork: Fork) -> tuple[str, str]:
     if culprit == parting.at:
         errors = step.error + parting.strays[0].error
         # An instruction that costs more is the same fault whether or not the gas runs out.
-        is_halt = "error" in parting.fields and "out of gas" not in errors
+        is_halt = "error" in parting.fields and errors != OUT_OF_GAS
         field = "error" if is_halt else "gasCost" if errors else parting.fields[0]
         return f"{field} differs at {family}", opcode
     if precompile := precompile_called(step, fork):
@@ -159,15 +159,15 @@ def worded(parting: Parting, fork: Fork) -> tuple[str, str]:
 
 def _family(opcode: str) -> str:
     """Opcodes that engines implement as one."""
-    if opcode in _CALLS:
+    if opcode in CALLS:
         return "a call"
-    if opcode in _CREATIONS:
+    if opcode in CREATIONS:
         return "a creation"
     return re.sub(r"^(PUSH|DUP|SWAP|LOG)(?:[1-9]\d*|(?<=LOG)0)$", r"\1n", opcode)
 
 
 def precompile_called(step: Step, fork: Fork) -> str:
-    is_call = opcode_name(step.opcode) in _CALLS and not step.error
+    is_call = opcode_name(step.opcode) in CALLS and not step.error
     return precompile_at(step.stack[-2] % 2**160, fork) if is_call else ""
 
 

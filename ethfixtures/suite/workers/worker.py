@@ -131,6 +131,7 @@ class _Service:
         mark(page, at, number, began)
         self._in_case = True
         result = loaded.result(case, scheme)
+        object.__setattr__(result, "seconds", monotonic() - began)  # A copy would cost far more.
         if result.mismatches and self._allowance.covers(result):
             grace = _DIAGNOSIS_SECONDS + _DIAGNOSIS_RUNS * (monotonic() - began)
             mark(page, at, number, monotonic() + grace)

@@ -18,7 +18,7 @@ _SSTORE: Final = 0x55
 
 
 def work_of(step: Step) -> int:
-    return 50 + len(step.stack)
+    return 50 + len(step.stack) + len(step.memory) // 8
 
 
 class Excerpt:
