@@ -121,21 +121,27 @@ def clients(session: nox.Session) -> None:
     session.run("python", "benchmarks/traces.py", geth, *traced, env=INSTALLED)
 
 
-@nox.session
-def benchmarks(session: nox.Session) -> None:
-    """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--revme PATH] ...`."""
-    install(session, "py-evm", *group("benchmarks"))
+def eels_program(session: nox.Session) -> Path:
     eels = Path(session.cache_dir, "eels").absolute()
     if not (eels / "bin/ethereum-spec-evm").exists():
         session.run("python", "-m", "venv", str(eels))
         session.run(str(eels / "bin/pip"), "install", "--quiet", EELS, external=True)
+    return eels / "bin/ethereum-spec-evm"
+
+
+@nox.session
+def benchmarks(session: nox.Session) -> None:
+    """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--revme PATH] ...`."""
+    install(session, "py-evm", *group("benchmarks"))
+    eels = eels_program(session)
     session.chdir(session.invoked_from)
     script = str(ROOT / "benchmarks/peers.py")
-    session.run("python", script, f"--eels={eels / 'bin/ethereum-spec-evm'}", *session.posargs)
+    session.run("python", script, f"--eels={eels}", *session.posargs)
 
 
 @nox.session
 def refill(session: nox.Session) -> None:
-    """Write fixtures/state again, with expected values from EELS."""
-    session.install(EELS)
-    session.run("python", "-m", "fixtures.sources.fill", *session.posargs)
+    """Write fixtures/ again from its drafts: `-- [--geth EVM] [--stablenet EVM] [NAME ...]`."""
+    install(session, "py-ecc")
+    eels = f"--eels={eels_program(session)}"
+    session.run("python", "-m", "fixtures.sources.refill", eels, *session.posargs)

@@ -123,7 +123,12 @@ def test_a_state_test_in_the_other_formats():
         (lambda: fill(loaded("rlp/items.json")[0]), "cannot be filled"),
         (lambda: fill(loaded("blockchain/uncles.json")[0], "Berlin", "London"), "one fork"),
         (lambda: fill(loaded("anzeon/chains/fees.json")[0]), "not a test validator's"),
-        (lambda: [fill(x, "Osaka") for x in loaded("blockchain/invalid_blocks.json")], "mend"),
+        (
+            lambda: [
+                fill(evolve(x, info={}), "Osaka") for x in loaded("blockchain/invalid_blocks.json")
+            ],
+            "mend",
+        ),
     ],
 )
 def test_what_cannot_be_filled_says_why(attempt, reason):

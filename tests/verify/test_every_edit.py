@@ -28,7 +28,7 @@ HARMLESS = {
         r".*: delete /blocks/\d(/rlp_decoded)?/(transactions|withdrawals|blockAccessList)",
         r".*: delete /blocks/\d/(rlp_decoded(/blockHeader)?|receipts|transactionSequence)",
         r".*: delete /blocks/\d(/rlp_decoded)?/blocknumber",
-        r".*: delete /blocks/\d/transactions/\d/(sender|type|gasPrice)",
+        r".*: delete /blocks/\d/transactions/\d/(sender|type|gasPrice|chainId)",
         r".*: delete /blocks/\d/receipts/\d/\w+(/\d/(address|topics|data))?",
         r"transaction.*: delete .*/intrinsicGas",
     ],

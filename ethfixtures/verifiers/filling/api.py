@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
-from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.names import GivenForks, own_forks
 from ethfixtures.forks.ranges import forks_listed
@@ -186,7 +185,7 @@ def forks_with(format_name: str, names: Sequence[str], options: Options) -> Sequ
         raise FillError("the test has no fork yet, so name one")
     if format_name != EngineTest.format:
         return names
-    return [each for each in names if has_engine_api(schedule_for(each, None, options.forks))]
+    return [each for each in names if has_engine_api(each, options.forks)]
 
 
 def chain_name(name: str, network: str, networks: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Filling chains from other tests: from an earlier chain's blocks, or from a state test's case."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from attrs import evolve
 
@@ -16,7 +17,7 @@ from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.config import Config
 from ethfixtures.models.engine import EngineTest
 from ethfixtures.models.primitives import Address, Hash32
-from ethfixtures.models.state import Environment, StateTest
+from ethfixtures.models.state import Environment, Indexes, StateTest
 from ethfixtures.verifiers.claims.headers import header_from, spell_out
 from ethfixtures.verifiers.filling.builder import ChainBuilder, is_wbft
 from ethfixtures.verifiers.filling.errors import FillError
@@ -184,6 +185,12 @@ def chains_of_cases(
     `is_native` tells that the test was written for StableNet.
     """
     env = test.env
+
+    @cache
+    def meant_in_block(indexes: Indexes) -> Intents:
+        chosen = intents_of_case(intents, indexes)
+        return intents and tuple(evolve(it, indexes=None, block=0, transaction=0) for it in chosen)
+
     for network, cases in test.post.items():
         schedule = schedule_for(network, test.config, options.forks)
         pre = with_system_contracts(test.pre, schedule)
@@ -206,10 +213,7 @@ def chains_of_cases(
                 body = (decode_transaction(raw),)
             except DecodeError as error:
                 raise FillError(f"no block can hold the transaction: {error}") from None
-            meant = intents and tuple(
-                evolve(each, indexes=None, block=0, transaction=0)
-                for each in intents_of_case(intents, case.indexes)
-            )
+            meant = meant_in_block(case.indexes)
             draft = Block(header=choices, transactions=body, raw_transactions=(raw,))
             config = test.config
             if is_wbft(schedule):

@@ -48,7 +48,6 @@ from ethfixtures.verifiers.filling.watching import BlockWatch
 from ethfixtures.verifiers.formats.chain import derive_genesis, pinned
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
-from ethfixtures.wire.access_list import access_list_hash
 from ethfixtures.wire.block import Block, decode_block, encode_block
 from ethfixtures.wire.decoding import DecodeError
 from ethfixtures.wire.header import Header
@@ -255,8 +254,6 @@ class ChainBuilder:
 
     def _spelled(self, block: Block, insertion: Insertion) -> DecodedBlock:
         header, listed = block.header, insertion.access_list
-        if insertion.faults and listed is not None:
-            listed = listed if access_list_hash(listed) == header.block_access_list_hash else None
         withdrawals = tuple(
             DecodedWithdrawal(each.index, each.validator_index, each.address, each.amount)
             for each in block.withdrawals or ()

@@ -1,10 +1,14 @@
 """From a block to the Engine API call that carries it, and from an engine test to its blocks."""
 
+from functools import lru_cache
+
 from attrs import evolve
 
 from ethfixtures.chain import payload
 from ethfixtures.chain.tree import Insertion
+from ethfixtures.forks.chain_config import schedule_for
 from ethfixtures.forks.fork import Consensus
+from ethfixtures.forks.names import Own
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.engine import (
@@ -30,7 +34,9 @@ from ethfixtures.wire.block import Block, encode_block
 _HASHED_PARTS = frozenset({Rejection.INVALID_REQUESTS, Rejection.INVALID_BAL_HASH})
 
 
-def has_engine_api(schedule: Schedule) -> bool:
+@lru_cache(maxsize=128)
+def has_engine_api(network: str, own: Own) -> bool:
+    schedule = schedule_for(network, None, own)
     return all(each.fork.consensus is Consensus.BEACON for each in schedule.activations)
 
 

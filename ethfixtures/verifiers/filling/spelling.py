@@ -1,6 +1,7 @@
 """From wire values and outcomes to the claims that a fixture makes about them."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from os.path import basename
 from typing import Any
 
@@ -43,18 +44,25 @@ def filled_config(config: Config | None, forks: Iterable[Fork]) -> Config:
     """The config, with the chain id and the blob schedule up to each of these forks."""
     config = config or Config()
     schedule: dict[str, BlobSchedule] = {}
-    names = [fork.name for fork in MAINNET]
     chain_id = config.chain_id
     for fork in forks:
         chain_id = fork.chain_id if chain_id is None else chain_id
-        name = fork.name.partition("+")[0]
-        for each in (*MAINNET[: names.index(name) if name in names else 0], fork):
-            if blobs := each.blobs:
-                entry = BlobSchedule(blobs.target, blobs.max, blobs.base_fee_update_fraction)
-                schedule[each.name.partition("+")[0]] = entry
+        schedule |= _blob_schedule(fork)
     stated = {name.lower() for name in config.blob_schedule}
     missing = {name: entry for name, entry in schedule.items() if name.lower() not in stated}
     return evolve(config, chain_id=chain_id, blob_schedule={**missing, **config.blob_schedule})
+
+
+@lru_cache(maxsize=128)
+def _blob_schedule(fork: Fork) -> Mapping[str, BlobSchedule]:
+    names, name = [each.name for each in MAINNET], fork.name.partition("+")[0]
+    return {
+        each.name.partition("+")[0]: BlobSchedule(
+            blobs.target, blobs.max, blobs.base_fee_update_fraction
+        )
+        for each in (*MAINNET[: names.index(name) if name in names else 0], fork)
+        if (blobs := each.blobs)
+    }
 
 
 def exception_name(reasons: frozenset[Rejection], error: str) -> str:

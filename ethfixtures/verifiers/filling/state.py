@@ -267,7 +267,11 @@ def _judge(
     forks = name, checker.fork(name).name
     meant = [each for each in intents_of_case(intents, case.indexes) if each.holds_under(*forks)]
     mismatches = fate_mismatches(meant, execution.rejected, execution.reasons, execution.error)
-    if execution.bare_logs_hash and any(each.asks_for_call for each in meant):
+    # Before Byzantium a receipt has no status, and no receipt has the output.
+    is_untold = execution.bare_logs_hash or not checker.fork(name).receipts_have_status
+    is_untold = is_untold or (not execution.output and any(each.output for each in meant))
+    asks_for_call = any(each.asks_for_call for each in meant)
+    if is_untold and asks_for_call and checker.options.engine is not BUILT_IN:
         execution = _in_detail(checker, name, case, execution)
     call = None
     if not execution.rejected:
@@ -281,7 +285,7 @@ def _judge(
 
 
 def _in_detail(checker: StateChecker, name: str, case: Expectation, bare: Execution) -> Execution:
-    """Where an engine tells only two hashes, the built-in one tells the rest if it has the same."""
+    """What an engine cannot tell of a call, the built-in one tells if it has the same hashes."""
     options = checker.options
     twin = _execute(StateChecker(checker.test, evolve(options, engine=BUILT_IN)), name, case)
     if (twin.world.root, twin.logs_hash) != (bare.world.root, bare.logs_hash):
