@@ -83,6 +83,15 @@ def test_the_cause_is_kept_though_another_would_give_a_smaller_test():
     assert shrink(StateDraft("big", Transaction(ALICE, both)))[1] == "stack differs after MUL"
 
 
+def test_a_case_too_long_to_trace_shows_its_cause_once_it_is_shorter(monkeypatch):
+    monkeypatch.setattr("ethfixtures.suite.causes.parting.MOST_WORK", 5000)
+    monkeypatch.setattr("ethfixtures.suite.causes.parting._FIRST_LOOK", 5000)
+    late = Contract("late", op.JUMPDEST * 200 + op.SSTORE(0, op.MUL(2, 3)))
+    assert shrink(StateDraft("big", Transaction(ALICE, late)))[1] == "stack differs after MUL"
+    [line] = run_command("big.json", "--engine", DEAR).lines
+    assert line["cause"] == "the post-state differs in storage, in a case too long to trace"
+
+
 def test_an_engine_without_a_tracer_is_served_too():
     test, cause = shrink(StateDraft("big", FAULTY), engine="tests.faulty:Blind")
     assert cause == "the post-state differs in storage"

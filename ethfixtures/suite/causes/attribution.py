@@ -35,6 +35,7 @@ class Attribution(NamedTuple):
     parting: Parting | None = None
     differences: tuple[Mismatch, ...] = ()  # From the reference's accounts.
     remark: str = ""
+    is_vague: bool = False  # The engines may part at a step that comes too late to be compared.
 
 
 def attribute(
@@ -57,14 +58,15 @@ def attribute(
         run.case.fork if isinstance(run, StateRun) else run.settings.schedule.activations[-1].fork
     )
     wrong, trace_right = Replay(fixture, result, options), partial(right.trace, None, None)
-    precompiles, remark = {_recipient(right.verdict, fork)}, ""
+    precompiles, remark, is_vague = {_recipient(right.verdict, fork)}, "", False
     if engine.traces and reference.traces:
         loose = engine.loose_trace_fields | reference.loose_trace_fields
         parting, recording = find_parting(trace_right, partial(wrong.trace, None, None), loose)
         # A client that refuses a block runs no more, for a reason that no step shows.
         if parting and (is_state or parting.strays or parting.culprit is not None):
             return Attribution(*worded(parting, fork), parting)
-        count = f"{'all' if recording.is_whole else 'the first'} {len(recording.steps):,}"
+        is_vague = not (parting or recording.is_whole)
+        count = f"{'the first' if is_vague else 'all'} {len(recording.steps):,}"
         if recording.steps and not parting:
             remark = f"the engine agrees with {reference.name} in {count} steps"
     elif reference.traces:
@@ -74,7 +76,8 @@ def attribute(
         differences = _differences(run, wrong.verdict)
         stated = stated_cause(result.status, "", result.mismatches + differences)
     cause = _landmark(right.verdict, precompiles) or stated
-    return Attribution(cause, differences=differences, remark=remark)
+    cause += ", in a case too long to trace" * is_vague
+    return Attribution(cause, differences=differences, remark=remark, is_vague=is_vague)
 
 
 def _validity(first: Mismatch, right: Verdict, stated: str) -> str:

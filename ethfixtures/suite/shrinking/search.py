@@ -38,6 +38,7 @@ class Failure(NamedTuple):
     result: Result
     cause: str
     culprit: int | None = None  # The number of the step that is blamed.
+    is_vague: bool = False
 
 
 @frozen
@@ -67,7 +68,8 @@ class Pair:
         if result.status not in FAULTY:
             return None
         found = attribute(test, result, self.options, self.reference)
-        return Failure(test, result, found.cause, found.parting and found.parting.culprit)
+        culprit = found.parting and found.parting.culprit
+        return Failure(test, result, found.cause, culprit, found.is_vague)
 
 
 class Trials:
@@ -145,13 +147,19 @@ class Search:
         self.tries += 1
         test = self.filled(draft)
         failure = test and self._trials.failure(test)
-        if not failure or failure.cause != self.latest.cause:
+        # A case that was too long to trace shows its real cause once it is shorter.
+        if not failure or not (failure.cause == self.latest.cause or self._sharpens(failure)):
             self._refused.add(key)
             return False
         self.latest, self.draft = failure, draft_of(failure.test, self.options)
-        if size_of(failure.test) <= size_of(self.smallest.test):
+        if failure.cause != self.smallest.cause or size_of(failure.test) <= size_of(
+            self.smallest.test
+        ):
             self.smallest = failure
         return True
+
+    def _sharpens(self, failure: Failure) -> bool:
+        return self.latest.is_vague and failure.culprit is not None
 
 
 def reduced(items: Sequence[_Item], holds: Callable[[list[_Item]], bool]) -> list[_Item]:

@@ -17,7 +17,7 @@ from ethfixtures.wire.block import Block, encode_block
 from ethfixtures.wire.signing import address_of, recover_sender, sign_transaction
 from ethfixtures.wire.transaction import Transaction
 
-_GAS_LIMITS = (1_000_000, 10_000_000)  # A cut may leave a loop that only the gas ends.
+_GAS_LIMITS = (200_000, 1_000_000, 10_000_000)  # A cut may leave a loop that only the gas ends.
 _LONGEST_COMBED = 64  # Data is cut in about this many pieces.
 # The sender of most of ethereum/tests.
 _USUAL_KEY = bytes.fromhex("45a915e4d060149eb4365960e6a7a45f334393093061116b197e3240065ff2d8")
