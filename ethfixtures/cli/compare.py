@@ -9,6 +9,7 @@ from typing import IO
 import click
 
 from ethfixtures.cli.options import wrong_call
+from ethfixtures.state.scheme import DEFAULT_SCHEME
 from ethfixtures.suite.reports.comparing import Change, compared
 from ethfixtures.suite.reports.lines import Outcome, outcomes
 from ethfixtures.suite.reports.setting import shared_folder
@@ -113,7 +114,8 @@ def _listing(
             yield 0, f"{len(members):,}: {quote(cause)}"
         members.sort(key=lambda each: (each.id, each.scheme))
         for each in members[: None if verbose else _MOST_IDS]:
-            yield bool(cause), quote(each.id if verbose else short_id(each, root))
+            scheme = f" [{each.scheme}]" * (each.scheme not in ("", DEFAULT_SCHEME))
+            yield bool(cause), quote((each.id if verbose else short_id(each, root)) + scheme)
         if not verbose and len(members) > _MOST_IDS:
             yield bool(cause), f"and {len(members) - _MOST_IDS:,} more; -v lists all"
     if not verbose and len(ordered) > _MOST_CAUSES:

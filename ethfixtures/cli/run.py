@@ -36,7 +36,7 @@ from ethfixtures.suite.reports.files import UNFINISHED, ReportFiles
 from ethfixtures.suite.reports.setting import Setting
 from ethfixtures.suite.reports.tally import Tally
 from ethfixtures.suite.reports.unsupported import UnsupportedResults
-from ethfixtures.suite.reports.wording import ACCEPTED, counted, quoted
+from ethfixtures.suite.reports.wording import ACCEPTED, counted, printable, quoted
 from ethfixtures.suite.run import Run
 from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
@@ -184,7 +184,7 @@ def _tested(engine: Engine) -> dict[str, str]:
     arguments = click.get_current_context().meta["arguments"]
     ours = version_text()
     return {
-        "engine": engine.name,
+        "engine": printable(engine.name),
         "engine_version": ours if engine is BUILT_IN else engine.version,
         "ethfixtures": ours,
         "command": " ".join(map(quoted, ("ethfixtures", *arguments))),

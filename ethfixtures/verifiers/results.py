@@ -166,8 +166,7 @@ class Diagnosis(Findings):
     reference_step: str = ""  # The built-in engine's line for that step, if it has one.
 
 
-@frozen
-class Cause:
+class Cause(NamedTuple):
     """Why a case fails, and what it takes to choose and present one case for many."""
 
     text: str  # The same for failures that look like one fault's.

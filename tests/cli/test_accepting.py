@@ -106,6 +106,8 @@ def test_another_file_or_an_unfinished_run_is_not_written():
     assert invoke("run", "a.json", "--save-failures", "a.json").exit_code == 2
     assert Path("a.json").read_text() == before
     assert save("a.json", "-x").code == 1 and not KNOWN.exists()
+    KNOWN.write_text("version = 1\nfails = []")
+    assert save("a.json").code == 2 and KNOWN.read_text() == "version = 1\nfails = []"
 
 
 @pytest.mark.parametrize("id_", ["s/a.json::a/Cancun/0", "a.json::a", "a/Cancun", "a", "a.json"])

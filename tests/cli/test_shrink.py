@@ -78,6 +78,13 @@ def test_a_chain_comes_down_to_one_transaction(format):
     assert sum(len(each.code) for each in test.pre.values()) <= 8
 
 
+def test_the_initcode_of_a_chain_is_shrunk_and_listed():
+    creating = Transaction(ALICE, None, op.LOG0(0, 1) + op.SSTORE(0, op.ADD(1, 2)))
+    test, _ = shrink(ChainDraft("big", [Block([creating])]), format="blockchain")
+    [(place, code)] = test.info["code"].items()
+    assert place == "transaction 0" and code.endswith("ADD") and len(code.split()) <= 5
+
+
 def test_the_cause_is_kept_though_another_would_give_a_smaller_test():
     both = Contract("both", op.SSTORE(0, op.MUL(2, 3)) + op.ADD(1, 1))
     assert shrink(StateDraft("big", Transaction(ALICE, both)))[1] == "stack differs after MUL"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from ethfixtures.verifiers.results import Mismatch, Status
 
-_FIGURE = re.compile(r"\b(?:0x[0-9a-fA-F]*|[0-9a-f]{16,}|(?<!EIP-)\d+(?:,\d{3})*)\b")
-_ASIDE = re.compile(r" \([^()]*\)")
-_ACCOUNT = re.compile(r"(?:state|postState)\[0x\w+\]\.?([a-z]*)")
+_FIGURE = r"\b(?:0x[0-9a-fA-F]*|[0-9a-f]{16,}|(?<!EIP-)\d+(?:,\d{3})*)\b"
+_ASIDE = r" \([^()]*\)"
+_ACCOUNT = r"(?:state|postState)\[0x\w+\]\.?([a-z]*)"
 # The first of these that differs tells most: whatever else goes wrong, balances follow.
 _PARTS = {
     "": "which accounts exist",
@@ -39,7 +39,7 @@ def stated_cause(status: Status, reason: str, mismatches: Sequence[Mismatch]) ->
 def differing_part(mismatches: Iterable[Mismatch]) -> str:
     """Empty if no account is known to differ."""
     claims = [each.claim for each in mismatches]
-    parts = {match[1] for match in map(_ACCOUNT.match, claims) if match}
+    parts = {match[1] for claim in claims if (match := re.match(_ACCOUNT, claim))}
     if parts and "logs" in claims:
         parts.add("logs")
     return next((words for part, words in _PARTS.items() if part in parts), "")
@@ -47,6 +47,6 @@ def differing_part(mismatches: Iterable[Mismatch]) -> str:
 
 def generalised(text: str) -> str:
     """The first line, less what varies from case to case."""
-    line = _FIGURE.sub("N", text[: 10 * _LONGEST].strip().partition("\n")[0])
-    line = _ASIDE.sub("", _ASIDE.sub("", line))
+    line = re.sub(_FIGURE, "N", text[: 10 * _LONGEST].strip().partition("\n")[0])
+    line = re.sub(_ASIDE, "", re.sub(_ASIDE, "", line))
     return line if len(line) <= _LONGEST else f"{line[:_LONGEST]}..."

@@ -47,7 +47,10 @@ class Acceptance:
     def __init__(self, text: str, roots: Iterable[str]) -> None:
         self._text = text or f"version = {VERSION}\n"
         self._roots = sorted((PurePath(root).as_posix() for root in roots), key=len)
-        rules = tomllib.loads(self._text).get("fails", ())
+        try:
+            rules = tomllib.loads(f"{self._text}\n[[fails]]")["fails"]
+        except tomllib.TOMLDecodeError:
+            raise ValueError("to be added to, a file needs [[fails]] blocks, not a list") from None
         strict = (id_ for rule in rules if not rule.get("lenient") for id_ in rule.get("ids", ()))
         self._listed = LiteralIds((0, id_) for id_ in strict)
         self._paths: defaultdict[str, set[str]] = defaultdict(set)  # Of each lasting id.

@@ -26,6 +26,7 @@ from ethfixtures.suite.shrinking.search import (
     draft_of,
 )
 from ethfixtures.suite.shrinking.transactions import (
+    sent_in,
     shrink_chain,
     shrink_encoding,
     shrink_transaction,
@@ -122,6 +123,9 @@ def explained(failure: Failure, pair: Pair) -> Failure:
     codes = {f"0x{address.hex()}": account.code for address, account in accounts.items()}
     if isinstance(test, StateTest) and test.transaction.to is None:
         codes["transaction"] = test.transaction.data[0]
+    if isinstance(chain := draft_of(test, pair.options), BlockchainTest):
+        sent = enumerate(tx for _, tx in sent_in(chain))
+        codes |= {f"transaction {at}": tx.data for at, tx in sent if tx.to is None}
     if listings := {place: disassemble(code) for place, code in codes.items() if code}:
         info["code"] = listings
     return failure._replace(test=evolve(test, info=info))

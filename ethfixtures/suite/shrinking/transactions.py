@@ -11,6 +11,7 @@ from ethfixtures.models.blockchain import BlockchainTest, FixtureBlock
 from ethfixtures.models.primitives import Address
 from ethfixtures.models.state import StateTest
 from ethfixtures.models.transaction import TransactionTest
+from ethfixtures.suite.shrinking.code import shrink_code
 from ethfixtures.suite.shrinking.search import Search, reduced
 from ethfixtures.verifiers.formats.blockchain import decoded_block
 from ethfixtures.wire.block import Block, encode_block
@@ -88,16 +89,16 @@ def _call_directly(search: Search) -> None:
 
 def shrink_chain(search: Search) -> None:
     _cut_ends(search)
-    for sender in dict.fromkeys(recover_sender(tx) for _, tx in _sent(_chain(search))):
+    for sender in dict.fromkeys(recover_sender(tx) for _, tx in sent_in(_chain(search))):
         _rekey(search, sender)
     whole = _chain(search)
     positions = range(len(whole.blocks))
     reduced(positions, lambda rest: bool(rest) and _takes_either(search, _with_blocks(whole, rest)))
     whole = _chain(search)
-    reduced(_sent(whole), lambda rest: _takes_either(search, _with_transactions(whole, rest)))
+    reduced(sent_in(whole), lambda rest: _takes_either(search, _with_transactions(whole, rest)))
     for position in range(len(_chain(search).blocks)):
         _shrink_body(search, position)
-    for at in range(len(_sent(_chain(search)))):
+    for at in range(len(sent_in(_chain(search)))):
         _shrink_sent(search, at)
 
 
@@ -146,7 +147,7 @@ def _with_blocks(chain: BlockchainTest, kept: Sequence[int]) -> BlockchainTest:
     return evolve(chain, blocks=tuple(blocks))
 
 
-def _sent(chain: BlockchainTest) -> list[tuple[int, Transaction]]:
+def sent_in(chain: BlockchainTest) -> list[tuple[int, Transaction]]:
     """Each transaction, after the position of its block."""
     return [(at, tx) for at, _, block in _decoded(chain) if block for tx in block.transactions]
 
@@ -173,7 +174,7 @@ def _renumbered(chain: BlockchainTest) -> BlockchainTest:
     """Each sender starts at the nonce of its first transaction, and counts up if it can sign."""
     accounts, sent = dict(chain.pre), []
     due: dict[Address, int] = {}
-    for position, tx in _sent(chain):
+    for position, tx in sent_in(chain):
         sender = Address(recover_sender(tx) or bytes(20))
         if sender not in due:
             due[sender] = tx.nonce
@@ -191,7 +192,7 @@ def _rekey(search: Search, sender: bytes | None) -> None:
     key = _keys()[moved[1]]
     sent = [
         (at, sign_transaction(tx, key) if recover_sender(tx) == sender else tx)
-        for at, tx in _sent(chain)
+        for at, tx in sent_in(chain)
     ]
     search.takes(evolve(_with_transactions(chain, sent), pre=moved[0]))
 
@@ -211,12 +212,12 @@ def _shrink_body(search: Search, position: int) -> None:
 
 
 def _shrink_sent(search: Search, at: int) -> None:
-    _, first = _sent(_chain(search))[at]
+    _, first = sent_in(_chain(search))[at]
     if (key := _keys().get(Address(recover_sender(first) or bytes(20)))) is None:
         return
 
     def change(**changes: object) -> bool:
-        sent = _sent(chain := _chain(search))
+        sent = sent_in(chain := _chain(search))
         position, transaction = sent[at]
         sent[at] = position, sign_transaction(transaction.replace(**changes), key)
         return search.takes(_with_transactions(chain, sent))
@@ -224,5 +225,8 @@ def _shrink_sent(search: Search, at: int) -> None:
     any(change(gas_limit=gas) for gas in _GAS_LIMITS if gas < first.gas_limit)
     change(value=0)
     _shrink_bytes(first.data, lambda data: change(data=data))
+    if first.to is None:
+        code = sent_in(_chain(search))[at][1].data
+        shrink_code(code, lambda data: change(data=data), has_push0=False)
     reduced(first.access_list, lambda rest: change(access_list=tuple(rest)))
     reduced(first.authorizations, lambda rest: change(authorizations=tuple(rest)))
