@@ -20,7 +20,8 @@ def essence(test):
         # Engines differ in what they put into the header of a block that ends early.
         return test.info["intent"], [each.rlp for each in test.blocks if each.header]
     roots = {fork: [each.state_root for each in cases] for fork, cases in test.post.items()}
-    return test.name == "add" or test.info["intent"], roots
+    is_template = test.name.startswith(("add", "blob_transaction_unsigned"))  # They keep no intent.
+    return is_template or test.info["intent"], roots
 
 
 @pytest.mark.parametrize(("source", "filled"), PAIRS, ids=lambda path: path.stem)
