@@ -1,4 +1,4 @@
-"""Reading tar and zip archives in place, in the order of their members."""
+"""Reading tar and zip archives in place, in one pass."""
 
 import lzma
 import posixpath
@@ -6,8 +6,12 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from functools import cache, partial
-from typing import Final, NamedTuple
+from contextlib import contextmanager
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, Final, NamedTuple
+
+from isal import igzip, isal_zlib
 
 from ethfixtures.suite.inputs.groups import group_paths, is_group, named_groups
 from ethfixtures.suite.inputs.source import (
@@ -29,9 +33,12 @@ _DAMAGE: Final = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
+    isal_zlib.error,
     lzma.LZMAError,
 )
 _CHUNK: Final = 1 << 20
+_GZIP_MAGIC: Final = b"\x1f\x8b"
+_HELD_IN_MEMORY: Final = 32 << 20
 
 
 class _Member(NamedTuple):
@@ -42,49 +49,60 @@ class _Member(NamedTuple):
 
 
 def archive_sources(archive: str, skip: Callable[[str], bool], limits: Limits) -> Iterator[Source]:
-    """Each JSON member with its bytes. Damage ends the list with a source for the archive."""
-    groups = cache(partial(_packed_groups, archive, limits))
-    try:
-        for member in _members(archive, limits):
-            path = f"{archive}/{member.name}"
-            if is_group(member.name):
-                continue
-            if skip(path):
-                yield Source(path, member.size, skipped=True)
-            elif fault := kind_fault(path) or size_fault(member.size, limits):
-                yield Source(path, member.size, fault=fault)
-            else:
-                yield _source(path, member, groups, limits)
-    except _DAMAGE as error:
-        yield Source(archive, fault=f"the rest of the archive {read_fault(error)}")
+    """Each JSON member with its bytes. Damage ends the list with a source for the archive.
+
+    Engine-x tests come after all the others, since their groups may lie anywhere in a stream.
+    """
+    groups: dict[str, Callable[[], bytes]] = {}
+    waiting: list[tuple[_Member, list[str]]] = []
+    damage = []
+    with SpooledTemporaryFile(_HELD_IN_MEMORY) as shelf:
+        try:
+            for member in _members(archive, limits):
+                if is_group(member.name):
+                    # Each test reports a group that it lacks.
+                    if (content := _source(archive, member, limits).content) is not None:
+                        groups[member.name] = _put_by(shelf, content)
+                elif skip(path := f"{archive}/{member.name}"):
+                    yield Source(path, member.size, skipped=True)
+                else:
+                    source = _source(archive, member, limits)
+                    if source.content and (names := named_groups(source.content)):
+                        later = member._replace(read=_put_by(shelf, source.content))
+                        waiting.append((later, names))
+                    else:
+                        yield source
+        except _DAMAGE as error:
+            damage.append(Source(archive, fault=f"the rest of the archive {read_fault(error)}"))
+        for member, names in waiting:
+            places = ((name, at) for name in names for at in group_paths(member.name, name))
+            nearest = dict(reversed([(name, at) for name, at in places if at in groups]))
+            found = {name: groups[at]() for name, at in nearest.items()}
+            yield Source(f"{archive}/{member.name}", member.size, member.read(), found)
+    yield from damage
 
 
-def _source(
-    path: str, member: _Member, groups: Callable[[], dict[str, bytes]], limits: Limits
-) -> Source:
+def _source(archive: str, member: _Member, limits: Limits) -> Source:
+    path = f"{archive}/{member.name}"
+    if fault := kind_fault(path) or size_fault(member.size, limits):
+        return Source(path, member.size, fault=fault)
     try:
-        content = unpacked(path, member.read(), limits)
+        return Source(path, member.size, unpacked(path, member.read(), limits))
     except _DAMAGE as error:
         return Source(path, member.size, fault=read_fault(error))
-    found = {}
-    for name in named_groups(content):
-        packed = next(filter(None, map(groups().get, group_paths(member.name, name))), None)
-        if packed is not None:
-            found[name] = zlib.decompress(packed)
-    return Source(path, member.size, content, found)
 
 
-def _packed_groups(archive: str, limits: Limits) -> dict[str, bytes]:
-    """Groups may come after their tests in a stream, so they get a pass of their own."""
-    packed = {}
-    try:
-        for member in _members(archive, limits):
-            if is_group(member.name) and not size_fault(member.size, limits):
-                packed[member.name] = zlib.compress(member.read(), level=1)
-    except _DAMAGE:
-        # The main pass reports the damage, and each test reports a group that it lacks.
-        pass
-    return packed
+def _put_by(shelf: IO[bytes], content: bytes) -> Callable[[], bytes]:
+    """Store the content, compressed. The function that this gives brings it back."""
+    start = shelf.tell()
+    size = shelf.write(isal_zlib.compress(content, level=1))
+    shelf.flush()  # So that a full disk shows now.
+    return partial(_take, shelf, start, size, len(content))
+
+
+def _take(shelf: IO[bytes], start: int, size: int, unpacked_size: int) -> bytes:
+    shelf.seek(start)
+    return isal_zlib.decompress(shelf.read(size), bufsize=unpacked_size)
 
 
 def _members(archive: str, limits: Limits) -> Iterator[_Member]:
@@ -113,8 +131,18 @@ def _zip_members(archive: str) -> Iterator[_Member]:
                 yield _Member(name, entry.file_size, partial(read, entry))
 
 
+@contextmanager
+def _opened_tar(archive: str) -> Iterator[tarfile.TarFile]:
+    """Releases are gzipped, which ISA-L inflates several times as fast as zlib."""
+    with open(archive, "rb") as file:
+        is_gzip = file.peek(2).startswith(_GZIP_MAGIC)
+        stream = igzip.GzipFile(fileobj=file) if is_gzip else file
+        with tarfile.open(fileobj=stream, mode="r:" if is_gzip else "r") as opened:
+            yield opened
+
+
 def _tar_members(archive: str) -> Iterator[_Member]:
-    with tarfile.open(archive) as opened:
+    with _opened_tar(archive) as opened:
 
         def read(entry: tarfile.TarInfo) -> bytes:
             stream = opened.extractfile(entry) if entry.isfile() else None
