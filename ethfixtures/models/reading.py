@@ -28,9 +28,15 @@ _COPY_LIMIT: Final = 1 << 24
 
 
 def read_fixtures(
-    content: bytes, path: str = "", wanted: Callable[[str], bool] | None = None
+    content: bytes,
+    path: str = "",
+    wanted: Callable[[str], bool] | None = None,
+    ruled_out: Callable[[str, Raw], bool] | None = None,
 ) -> Iterator["Fixture"]:
-    """The tests whose names are wanted, in file order. A whole file's fault is always given."""
+    """The tests whose names are wanted, in file order. A whole file's fault is always given.
+
+    `ruled_out` gets a name and its text, and may pass over what it sees to be a test.
+    """
     try:
         whole, parts, is_list = document.split(content)
         if not parts:
@@ -48,6 +54,9 @@ def read_fixtures(
     holds_tests = False
     for name, part in tests.items():
         if wanted is not None and not wanted(name):
+            continue
+        if ruled_out is not None and not repeats and ruled_out(name, part):
+            holds_tests = True
             continue
         # A copy lets a fixture outlive the rest of its file; a huge one would double the memory.
         origin = Origin(part.copy() if len(part) < _COPY_LIMIT else part, place)

@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 from zlib import adler32
 
 from attrs import evolve
+from msgspec import Raw
 
 from ethfixtures.models.base import Malformed
+from ethfixtures.models.outline import Outline, outline_of
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.suite.inputs.loading import load_source
 from ethfixtures.suite.job import Job, Piece
@@ -79,12 +81,19 @@ def selected(piece: Piece, job: Job, seen: Sightings) -> Iterator[tuple[LoadedTe
     for fixture in _fixtures(piece, selection, seen):
         loaded = LoadedTest(fixture, job, rulings)
         for case in cases(fixture):
-            seen.forks.add(case.fork)
-            if selection.ids:
-                seen.ids |= selection.ids_of(fixture.path, fixture.name, case)
-            wanted = selection.wants_case(piece.names, fixture, case)
+            wanted = _sight(piece, fixture, case, selection, seen)
             if wanted and (not piece.slow or next(turns) == piece.part):
                 yield loaded, case
+
+
+def _sight(
+    piece: Piece, test: "Fixture | Outline", case: Case, selection: Selection, seen: Sightings
+) -> bool:
+    """Note that the case is there, and tell whether it is selected."""
+    seen.forks.add(case.fork)
+    if selection.ids:
+        seen.ids |= selection.ids_of(test.path, test.name, case)
+    return selection.wants_case(piece.names, test, case)
 
 
 def _fixtures(piece: Piece, selection: Selection, seen: Sightings) -> Iterator["Fixture"]:
@@ -104,7 +113,15 @@ def _fixtures(piece: Piece, selection: Selection, seen: Sightings) -> Iterator["
         wanted, must_read_one = must_read_one or is_ours(name), False
         return wanted
 
+    def is_ruled_out(name: str, text: Raw) -> bool:
+        if (test := outline_of(text, source.path, name)) is None:
+            return False
+        sighted = (_sight(piece, test, Case(*each), selection, seen) for each in test.cases)
+        return not is_ours(name) or not any(sighted)
+
     fixtures: Iterable[Fixture] = (
-        [_Unread("", source.path, "")] if source.skipped else load_source(source, is_read)
+        [_Unread("", source.path, "")]
+        if source.skipped
+        else load_source(source, is_read, is_ruled_out if selection.looks_inside else None)
     )
     return (fixture for fixture in fixtures if is_ours(fixture.name))

@@ -2,7 +2,9 @@ import json
 import os
 import pickle
 import shutil
+import tarfile
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -92,3 +94,39 @@ def test_groups_travel_with_their_tests(tmp_path, kind):
 def test_a_missing_group_is_named(tmp_path):
     test, *_ = load(shutil.copy(ENGINE / "shared_genesis.json", tmp_path))
     assert test.reason.startswith("preHash: 'pre_alloc/0x")
+
+
+def test_a_stream_is_read_once_and_the_nearest_group_wins_wherever_it_lies(tmp_path, monkeypatch):
+    [group] = (ENGINE / "pre_alloc").iterdir()
+    archive = tmp_path / "release.tar.gz"
+    with tarfile.open(archive, "w:gz") as opened:
+        opened.add(FIXTURES / "state/add.json", f"pre_alloc/{group.name}")
+        opened.add(ENGINE / "shared_genesis.json", "x/deep/test.json")
+        opened.add(group, f"x/pre_alloc/{group.name}")
+        opened.add(FIXTURES / "state/add.json", "x/state.json")
+    openings = Mock(wraps=tarfile.open)
+    monkeypatch.setattr(tarfile, "open", openings)
+    monkeypatch.setattr("ethfixtures.suite.inputs.archives._HELD_IN_MEMORY", 1)
+    plain, engine = find_sources(archive)
+    assert (plain.groups, engine.groups) == ({}, {group.stem: group.read_bytes()})
+    assert engine.content == (ENGINE / "shared_genesis.json").read_bytes()
+    assert openings.call_count == 1
+
+
+def test_engine_x_tests_before_the_damage_are_kept(tmp_path):
+    archive = tmp_path / "release.tar.gz"
+    with tarfile.open(archive, "w:gz") as opened:
+        opened.add(ENGINE / "shared_genesis.json", "test.json")
+        opened.add(ENGINE / "pre_alloc", "pre_alloc")
+        opened.add(FIXTURES / "blockchain", "rest")
+    archive.write_bytes(archive.read_bytes()[:-5000])
+    *_, test, last = load(archive)
+    assert test.group.pre
+    assert (last.format, last.path) == ("malformed", str(archive))
+
+
+def test_a_wrong_checksum_is_reported(tree):
+    content = bytearray((archive := packed(tree, "gztar")).read_bytes())
+    content[-6] ^= 1
+    archive.write_bytes(content)
+    assert "CRC" in list(load(archive))[-1].reason

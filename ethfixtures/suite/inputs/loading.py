@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Final
 
 from attrs import evolve
+from msgspec import Raw
 
 from ethfixtures.models.base import Malformed
 from ethfixtures.models.reading import read_fixtures, read_group
@@ -25,8 +26,12 @@ def load(path: str | os.PathLike[str], *, limits: Limits = DEFAULT_LIMITS) -> It
         yield from load_source(source)
 
 
-def load_source(source: Source, wanted: Callable[[str], bool] | None = None) -> Iterator["Fixture"]:
-    """The tests of one file whose names are wanted; the others are not even decoded.
+def load_source(
+    source: Source,
+    wanted: Callable[[str], bool] | None = None,
+    ruled_out: Callable[[str, Raw], bool] | None = None,
+) -> Iterator["Fixture"]:
+    """The tests of one file that are wanted and not ruled out; the others are not even decoded.
 
     A skipped source gives nothing. One that cannot be read gives one `Malformed`, with no name.
     """
@@ -38,7 +43,7 @@ def load_source(source: Source, wanted: Callable[[str], bool] | None = None) -> 
         yield Malformed("", source.path, source.fault or read_fault(error))
         return
     find_group = None
-    for fixture in read_fixtures(content, source.path, wanted):
+    for fixture in read_fixtures(content, source.path, wanted, ruled_out):
         if fixture.format == "engine":
             from ethfixtures.models.engine import EngineTest
 

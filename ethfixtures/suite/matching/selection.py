@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from ethfixtures.forks.ranges import forks_listed, is_chosen
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
+from ethfixtures.models.outline import Outline
 from ethfixtures.suite.inputs.source import shown
 from ethfixtures.suite.matching.identity import Origins
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
@@ -85,8 +86,12 @@ class Selection:
 
     @property
     def is_everything(self) -> bool:
-        narrowing = (self.run, self.ids, self.forks, self.exclude_forks, self.formats)
-        return not any(narrowing) and self.shard[1] == 1
+        return not self.looks_inside and not self.ids and self.shard[1] == 1
+
+    @property
+    def looks_inside(self) -> bool:
+        """Whether it goes by more than the names of files and tests."""
+        return any((self.run, self.forks, self.exclude_forks, self.formats))
 
     def wants_file(self, path: str) -> bool:
         if self.origins and self.origins.wants_file(shown(path)):
@@ -106,7 +111,7 @@ class Selection:
         file_name = path.rstrip("/").rpartition("/")[2]
         return count == 1 or crc32(f"{file_name}::{name}".encode()) % count == index - 1
 
-    def wants_case(self, file: Subject, fixture: BaseFixture, case: Case) -> bool:
+    def wants_case(self, file: Subject, fixture: BaseFixture | Outline, case: Case) -> bool:
         """What cannot be read is selected wherever it might have held a wanted case."""
         path, name = fixture.path, fixture.name
         is_of_format = not self.formats or fixture.format in self.formats
