@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from tempfile import SpooledTemporaryFile
-from typing import IO, Final, NamedTuple
+from typing import IO, Final, NamedTuple, cast
 
 from isal import igzip, isal_zlib
 
@@ -33,7 +33,7 @@ _DAMAGE: Final = (
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
-    isal_zlib.error,
+    cast("type[Exception]", isal_zlib.error),  # Its stub makes it an instance.
     lzma.LZMAError,
 )
 _CHUNK: Final = 1 << 20
