@@ -1,13 +1,18 @@
 """Plant faults, one at a time, in an uncompiled copy, and see which the quick properties catch.
 
-python benchmarks/planted_faults.py [PART_OF_A_NAME ...]
+python benchmarks/planted_faults.py [PART_OF_A_NAME ...] [--suite PATH ...]
+
+With suites, those are run in place of the properties. Name a subset before its whole: once one
+suite has caught a fault, the later ones are not run.
 """
 
+import compileall
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+from argparse import ArgumentParser
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -57,7 +62,7 @@ FAULTS = [
     ("trie: a branch of one child stays", "state/trie",
      "if value or len(used) > 1:", "if value or used:"),
     ("trie: the path store keeps dead nodes", "state/stores",
-     "self.table.put(owner + key[:depth], None)", "pass"),
+     "self.table.put(owner + key[:depth], None)", "0"),
     ("snapshot: deletions are lost", "state/database",
      "self.snapshot.put(owner + path, value or None)",
      "value and self.snapshot.put(owner + path, value)"),
@@ -85,14 +90,36 @@ def first_failure(copy, area=""):
     return failure and failure[1]
 
 
+def first_to_fail(copy, suites):
+    for suite in suites:
+        options = "--fail-fast", "--quiet", "--jobs=1", "--timeout=120"
+        command = [sys.executable, "-B", "-m", "ethfixtures", "run", suite.resolve(), *options]
+        environment = {"PYTHONPATH": str(copy)}
+        run = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True)
+        if run.returncode and "stopped at the first failure" not in run.stdout:
+            sys.exit(run.stdout + run.stderr)
+        if run.returncode:
+            return f"{suite} ({run.stdout.splitlines()[-1]})"
+    return None
+
+
 def main():
-    wanted = sys.argv[1:]
+    parser = ArgumentParser()
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--suite", type=Path, action="append")
+    arguments = parser.parse_args()
+    wanted, suites = arguments.names, arguments.suite
+
+    def catcher(area=""):
+        return first_to_fail(copy, suites) if suites else first_failure(copy, area)
+
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         left_out = shutil.ignore_patterns(".*", "*.so", "*.pyd", "__pycache__", "build")
         shutil.copytree(ROOT, copy, ignore=left_out)
         (copy / "conftest.py").write_text((ROOT / "conftest.py").read_text() + NO_SHRINKING)
-        if not wanted and (failure := first_failure(copy)):
+        compileall.compile_dir(copy / "ethfixtures", quiet=1)
+        if not wanted and (failure := catcher()):
             sys.exit(f"{failure} fails with no fault planted")
         for name, module, right, wrong in FAULTS:
             if wanted and not any(part in name for part in wanted):
@@ -102,7 +129,7 @@ def main():
             if source.count(right) != 1:
                 sys.exit(f"{module} no longer has the one place for: {name}")
             path.write_text(source.replace(right, wrong))
-            print(f"{name}: {first_failure(copy, name.partition(':')[0]) or 'MISSED'}", flush=True)
+            print(f"{name}: {catcher(name.partition(':')[0]) or 'MISSED'}", flush=True)
             path.write_text(source)
 
 
