@@ -21,6 +21,8 @@ COMMANDS = {
     "bench": "bench",
     "import-chain": "import_chain",
     "diff": "diff",
+    "coverage": "coverage",
+    "extract": "extract",
 }
 
 

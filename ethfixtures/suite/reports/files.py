@@ -46,7 +46,7 @@ class ReportFiles:
             if os.path.realpath(path) in taken:
                 raise ValueError(f"{path} is also named as an input or as another report")
             taken.add(os.path.realpath(path))
-            if path != "-" and not _is_replaceable(path, kind):
+            if path != "-" and not is_replaceable(path, kind.OPENING):
                 raise ValueError(f"{path} exists and is no such report, so it is left alone")
 
     def open(self, stack: ExitStack, setting: Setting) -> None:
@@ -74,9 +74,9 @@ class ReportFiles:
             file.flush()
 
 
-def _is_replaceable(path: str, kind: type[Report]) -> bool:
+def is_replaceable(path: str, opening: bytes) -> bool:
     if not os.path.isfile(path):
         return True
     with open(path, "rb") as file:
         start = file.read(1024)
-    return not start or re.match(kind.OPENING, start.removeprefix(BOM_UTF8)) is not None
+    return not start or re.match(opening, start.removeprefix(BOM_UTF8)) is not None

@@ -60,19 +60,11 @@ class PageReport:
                 self._excuses[result.status, result.reason] += 1
 
     def finish(self, notes: Sequence[str], *, succeeded: bool) -> None:
-        environment = Environment(
-            loader=PackageLoader("ethfixtures.suite", "reports"),
-            autoescape=True,
-            undefined=StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
         root = _folder(min(self._grid, default="").rstrip("/"))
         while root and not all(each.startswith(root) and each != root for each in self._grid):
             root = _folder(root[:-1])
+        environment = templates()
         environment.filters |= {
-            "printable": printable,
-            "number": "{:,}".format,
             "counted": counted,
             "short_id": partial(short_id, root=root),
             "findings": findings,
@@ -102,6 +94,18 @@ class PageReport:
             share=_MOST_FAILURES // max(len(shown), 1),
         )
         self._file.writelines(part.encode() for part in page)
+
+
+def templates() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("ethfixtures.suite", "reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"printable": printable, "number": "{:,}".format}
+    return environment
 
 
 def _folder(path: str) -> str:

@@ -10,7 +10,7 @@ from ethfixtures.chain.transaction import SYSTEM_CALL_GAS
 from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.gas import StateGas
 from ethfixtures.verifiers.coverage.mutants import Mutant
-from ethfixtures.wire.transaction import FEE_DELEGATED
+from ethfixtures.wire.transaction import FEE_DELEGATED, LEGACY, SET_CODE
 
 _FRAME_MAKERS = ("CALL", "CALLCODE", "DELEGATECALL", "STATICCALL", "CREATE", "CREATE2")
 
@@ -46,14 +46,9 @@ EXCUSES = (
         "under the cap on a transaction's gas, no call gets so deep",
     ),
     Excuse(
-        ("storage_blocks_creation: *",),
+        ("storage_blocks_creation: *", "creation_keeps_storage: *"),
         lambda fork: fork.stablenet is None,
-        "a case may follow either rule, unless --eip7610 or --no-eip7610 pins one",
-    ),
-    Excuse(
-        ("creation_keeps_storage: *",),
-        lambda fork: fork.stablenet is None,
-        "the protocol leaves it open, and sound clients differ, so no test may pin it",
+        "EIP-7610 was withdrawn and sound clients differ, so no test may pin it",
     ),
     Excuse(
         ("logs_transfers: *",),
@@ -64,6 +59,11 @@ EXCUSES = (
         ("gas.floor_token: +1",),
         lambda fork: not (fork.gas.floor_token or fork.self_destructs.refund),
         "data costs more than so low a floor, and no refund is more than what was paid",
+    ),
+    Excuse(
+        ("off_after_merge: without warm_delegation",),
+        lambda fork: "cold_delegation" in fork.off_after_merge,
+        "a delegate is priced only where it can be cold",
     ),
     Excuse(
         ("has_create2_factory: *",),
@@ -79,6 +79,31 @@ EXCUSES = (
         ("has_builder_requests: *",),
         lambda fork: not fork.has_requests,
         "a block gathers no requests",
+    ),
+    Excuse(
+        ("gas.access_list_*",),
+        lambda fork: fork.transaction_types <= {LEGACY},
+        "no type of transaction has an access list",
+    ),
+    Excuse(
+        ("gas.authori*", "state_gas.new_delegation: *"),
+        lambda fork: SET_CODE not in fork.transaction_types,
+        "no type of transaction has authorizations",
+    ),
+    Excuse(
+        ("gas.warm_delegation: *", "charges_recipient_delegation: *"),
+        lambda fork: not (fork.follows_delegations or fork.gas.cold_delegation),
+        "there are no delegations",
+    ),
+    Excuse(
+        ("storage_writes.unchanged: *",),
+        lambda fork: not fork.storage_writes.net_metered,
+        "writes are not net metered",
+    ),
+    Excuse(
+        ("warms_at_start: *", "warms_coinbase: *"),
+        lambda fork: not (fork.warms_at_start or fork.gas.cold_account or fork.gas.cold_sload),
+        "no access is cold",
     ),
     Excuse(
         ("delegates_fees: *",),

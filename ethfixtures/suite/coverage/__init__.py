@@ -1,0 +1,1 @@
+"""Coverage of files, folders and archives, on workers."""
