@@ -255,7 +255,7 @@ _SPLIT_OFF: Final = {
 _SIGNATURE_RULES: Final = (Rejection.INVALID_SIGNATURE_VRS, Rejection.INVALID_CHAINID)
 
 
-_PREFIXED: Final = re.compile(r"(transaction|block)exception\b", re.IGNORECASE)
+_PREFIXED: Final = re.compile("(transaction|block)exception", re.IGNORECASE)
 
 
 class Expected(NamedTuple):
@@ -278,7 +278,7 @@ def read_expected(text: str) -> Expected:
             reasons.update(*(_satisfying(Rejection[modern]) for modern in LEGACY_NAMES[name]))
         elif not unknown and not (unknown := _complaint(name)):
             has_free_text = True
-    return Expected(frozenset(reasons), unknown, has_free_text or not (reasons or unknown))
+    return Expected(frozenset(reasons), unknown, has_free_text)
 
 
 def _complaint(name: str) -> str:

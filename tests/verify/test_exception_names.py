@@ -46,6 +46,8 @@ def naming(request):
         ("UNCLE_IN_CHAIN", "fail"),
         ("BlockException.UNCLE_IN_CHAIN|", "fail"),
         ("|UncleTooOld", "fail"),
+        ("|", "fail"),
+        ("BlockException_UNCLE_IN_CHAIN", "unsupported"),
         ("BlockException.UNCLE_IN_CHAIN|BlockException.FROM_NEXT_YEAR", "unsupported"),
         ("BlockException.FROM_NEXT_YEAR|some words", "unsupported"),
         ("TransactionException.", "unsupported"),
@@ -67,7 +69,7 @@ def test_a_misspelt_name_is_told_the_nearest(naming):
     assert result("{right}X").reason.endswith(f"the nearest known name is {right}")
 
 
-@pytest.mark.parametrize("text", ["intrinsic gas too low", "rejected", "|"])
+@pytest.mark.parametrize("text", ["intrinsic gas too low", "rejected"])
 def test_free_text_needs_a_rejection_and_is_listed(naming, text):
     result = naming[0](text)
     assert result.status == "pass"
