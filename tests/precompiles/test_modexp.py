@@ -1,6 +1,8 @@
+import gmpy2
 import pytest
 
 from ethfixtures.evm.limits import LimitExceededError
+from ethfixtures.evm.precompiles import modexp
 from ethfixtures.evm.precompiles.modexp import MAX_OPERAND_SIZE
 from ethfixtures.evm.precompiles.routines import price
 from ethfixtures.forks.precompiles import MODEXP_EIP198, MODEXP_EIP2565, MODEXP_EIP7883
@@ -62,3 +64,14 @@ def test_eip7823_bounds_each_operand(sizes):
 def test_an_output_past_the_limit_is_refused():
     with pytest.raises(LimitExceededError, match="64 MiB"):
         call("modexp_eip2565", words(0, 0, MAX_OPERAND_SIZE + 1))
+
+
+@pytest.mark.parametrize("modulus", [1, 2**255 - 19, 2**200])
+def test_a_long_exponent_is_taken_in_parts(monkeypatch, modulus):
+    calls, whole = [], gmpy2.powmod
+    monkeypatch.setattr(modexp, "_WORK_AT_ONCE", 8 * 16 * 7)
+    monkeypatch.setattr(gmpy2, "powmod", lambda *values: calls.append(values) or whole(*values))
+    base, exponent = 3**150, 7**400
+    data = words(32, 150, 32, base) + exponent.to_bytes(150) + words(modulus)
+    assert modexp.exponentiate(data) == words(pow(base, exponent, modulus))
+    assert max(power for _, power, _ in calls) < exponent

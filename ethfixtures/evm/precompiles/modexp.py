@@ -10,6 +10,8 @@ _EIP7823_OPERAND_SIZE: Final = 1024
 _HEADER_SIZE: Final = 96
 # Exponent bits times operand bits. Up to here `pow` takes microseconds, and GMP need not load.
 _SMALL_WORK: Final = 4096
+# Products of 64-bit words in one call of GMP, which no signal interrupts: about a second's worth.
+_WORK_AT_ONCE: Final = 1 << 29
 
 
 def gas_eip198(data: bytes) -> int:
@@ -73,6 +75,15 @@ def _check_size(size: int) -> None:
 def _power(base: int, exponent: int, modulus: int) -> int:
     if exponent.bit_length() * max(base, modulus).bit_length() <= _SMALL_WORK:
         return pow(base, exponent, modulus)
-    from gmpy2 import powmod
+    from gmpy2 import mpz, powmod
 
-    return int(powmod(base, exponent, modulus))
+    words = modulus.bit_length() // 64 + 1
+    size = max(_WORK_AT_ONCE // (8 * words * min(words, 1024)), 1)
+    if exponent.bit_length() <= 8 * size:
+        return int(powmod(base, exponent, modulus))
+    digits, power = exponent.to_bytes((exponent.bit_length() + 7) // 8), mpz(1)
+    for start in range(0, len(digits), size):
+        part = digits[start : start + size]
+        shifted = powmod(power, 1 << 8 * len(part), modulus)
+        power = shifted * powmod(base, int.from_bytes(part), modulus) % modulus
+    return int(power)
