@@ -18,7 +18,7 @@ from ethfixtures.models.value import Value
 
 _EXCEPTION = "expectException"
 _FORKS = """ALL Frontier Homestead EIP150 EIP158 Byzantium Constantinople ConstantinopleFix Istanbul
-    Berlin London Merge Paris Shanghai Cancun Prague Osaka"""
+    Berlin London Merge Paris Shanghai Cancun Prague Osaka Amsterdam"""
 _QuotedFlag = Annotated[bool, Spelling(scalars.flag, lambda flag: str(flag).lower())]
 
 
