@@ -12,6 +12,7 @@ from attrs import Factory, define
 from ethfixtures.cli.options import (
     contracts_option,
     exclude_fork_option,
+    installed,
     listed,
     timeout_option,
     writing_fork_options,
@@ -94,6 +95,7 @@ def command(
     SOURCE is a file of tests, a Python file of drafts, a folder or archive, or the id of one test.
     A file is written only if all its tests do what they say. Exits 1 if any does not.
     """
+    named = installed(named)
     id_ = None if os.path.exists(named) else named
     if (file := named if id_ is None else file_of(id_)) is None:
         raise click.UsageError(printable(f"{named}: no such file or folder"))

@@ -13,6 +13,7 @@ import click
 from attrs import evolve
 
 from ethfixtures.cli.options import (
+    contracts_option,
     exclude_fork_option,
     jobs_option,
     listed,
@@ -33,6 +34,7 @@ from ethfixtures.suite.reports.wording import counted, printable
 from ethfixtures.suite.run import cores
 
 if TYPE_CHECKING:
+    from ethfixtures.models.anzeon import Contracts
     from ethfixtures.strategies.differential import Disagreement, Fuzzer
 
 _EXAMPLES = 1000
@@ -52,13 +54,12 @@ _LINE_INTERVAL = 10.0
 )
 @exclude_fork_option
 @writing_fork_options
+@contracts_option
 @click.option(
     "--format",
     "format_name",
     type=click.Choice(["state", "blockchain", "transaction"]),
-    default="state",
-    show_default=True,
-    help="The kind of test to generate.",
+    help="The kind of test to generate.  [default: state; for a node, blockchain]",
 )
 @click.option(
     "--avoid",
@@ -90,7 +91,8 @@ def command(
     forks: Sequence[str],
     exclude_forks: Sequence[str],
     own: Own,
-    format_name: str,
+    contracts: "Contracts | None",
+    format_name: str | None,
     avoid: Sequence[str],
     examples: int | None,
     minutes: float | None,
@@ -113,7 +115,9 @@ def command(
     told = began
     with wrong_call(ValueError, UnknownEngineError, UnknownForkError):
         chosen = _chosen(forks_listed(listed(forks), excluded), own)
-        fuzzer = Fuzzer(engine, reference, chosen, excluded, format_name, listed(avoid), timeout)
+        fuzzer = Fuzzer(
+            engine, reference, chosen, excluded, format_name, listed(avoid), timeout, contracts
+        )
         search = fuzzer.search(
             examples or (inf if minutes else _EXAMPLES),
             seed,

@@ -6,7 +6,7 @@ Each decorator here adds a group of options to a command, and hands it one finis
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import wraps
 from importlib.util import find_spec
 from inspect import signature
@@ -214,6 +214,16 @@ def _examples() -> str:
     if spec is None or not spec.submodule_search_locations:
         raise ValueError("--examples needs an installed package; in a checkout, name `fixtures`")
     return next(iter(spec.submodule_search_locations))
+
+
+def installed(named: str) -> str:
+    """Outside a checkout, a path under `fixtures/` means the copy that the package has."""
+    if os.path.lexists(named) or not named.startswith("fixtures/"):
+        return named
+    with suppress(ValueError):
+        if os.path.exists(path := _examples() + named.removeprefix("fixtures")):
+            return path
+    return named
 
 
 def listed(values: Sequence[str]) -> list[str]:

@@ -35,7 +35,7 @@ from ethfixtures.verifiers.filling.blockchain import (
 from ethfixtures.verifiers.filling.builder import ChainBuilder
 from ethfixtures.verifiers.filling.errors import FillError
 from ethfixtures.verifiers.filling.filled import Filled, Format, Variant
-from ethfixtures.verifiers.filling.intent import Intent, require_known_forks
+from ethfixtures.verifiers.filling.intent import Intent, Intents, require_known_forks
 from ethfixtures.verifiers.options import Options
 from ethfixtures.wire import block as wire
 from ethfixtures.wire.header import Header
@@ -148,7 +148,7 @@ class ChainDraft(Draft):
     def _filled(
         self, names: Sequence[str], format_name: Format, info: dict[str, Json], options: Options
     ) -> list[Filled]:
-        pre, intents = first_state(self.accounts, (self.blocks, self.expect)), (*self._intents(),)
+        pre, intents = first_state(self.accounts, (self.blocks, self.expect)), self._stated()
         require_known_forks(intents, [*names, *(each.name for each in options.forks)])
         filled = []
         for network in forks_with(format_name, names, options):
@@ -171,6 +171,9 @@ class ChainDraft(Draft):
             test = builder.finish(format_name, chain_name(self.name, network, names), "", info)
             filled.append(Filled(test, {Variant(network): builder.fates()}))
         return filled
+
+    def _stated(self) -> Intents:
+        return tuple(self._intents())
 
     def _intents(self) -> Iterator[Intent]:
         for position, block in enumerate(self.blocks):

@@ -145,6 +145,17 @@ class Engine:
         """A chain that starts from these accounts, to import a blockchain test's blocks into."""
         raise NotImplementedError
 
+    def open_test(
+        self,
+        test: "BlockchainTest",
+        genesis: Header,
+        accounts: Allocation,
+        settings: "ChainSettings",
+        scheme: Scheme,
+    ) -> Chain:
+        """`open_chain`, for one that needs all blocks at once. May raise `ChainFailedError`."""
+        return self.open_chain(genesis, accounts, settings, scheme)
+
     def run_whole(
         self, test: "BlockchainTest | EngineTest", tracer: Tracer | None
     ) -> WholeRun | None:

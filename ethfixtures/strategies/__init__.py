@@ -20,6 +20,7 @@ from ethfixtures.strategies.grammar import programs
 from ethfixtures.strategies.inputs import precompile_inputs
 from ethfixtures.strategies.signed import transactions
 from ethfixtures.strategies.values import words
+from ethfixtures.strategies.wbft import wbft_chains
 from ethfixtures.strategies.wire import headers
 from ethfixtures.strategies.worlds import accounts, allocations, environments
 
@@ -39,5 +40,6 @@ __all__ = [
     "transaction_rules",
     "transaction_tests",
     "transactions",
+    "wbft_chains",
     "words",
 ]

@@ -47,6 +47,8 @@ def blockchain_tests(
     With `branches`, a block may stand on any earlier one, so that the chain reorganises.
     """
     scope = scope_of(fork, avoid)
+    if scope.fork.consensus is Consensus.WBFT:
+        raise ValueError(f"for {scope.fork.name}, chains come from wbft_chains")
     is_listed = scope.fork.has_block_access_list
     pre = draw(allocations(scope.fork, avoid=scope.avoid))
     if is_listed:  # A list cannot show that an empty account is deleted, and EIP-7523 has none.

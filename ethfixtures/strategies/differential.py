@@ -12,9 +12,11 @@ from attrs import frozen
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.engines.protocol import Engine
 from ethfixtures.engines.registry import engine_named
-from ethfixtures.forks.fork import Consensus, Fork
+from ethfixtures.forks.anzeon import STABLENET
+from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.forks.ranges import forks_listed
+from ethfixtures.models.anzeon import Contracts
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
 from ethfixtures.models.state import StateTest
@@ -57,19 +59,21 @@ def find_disagreement(
     reference: Engine | str = BUILT_IN,
     forks: Iterable[Fork | str] = (),
     exclude_forks: Iterable[str] = (),
-    format: str = "state",
+    format: str | None = None,
     avoid: Iterable[str] = (),
     examples: int = 1000,
     seed: int | None = None,
     timeout: float | None = None,
+    contracts: Contracts | None = None,
 ) -> Search:
     """Run generated tests on both engines, and shrink the first on which they part.
 
-    `forks` default to those of Ethereum that both have. A crash counts as a disagreement.
+    `forks` default to those of Ethereum that both have, or else to StableNet's, and `format` to
+    state tests if both run those. A crash counts as a disagreement.
     With a `timeout`, the engines run in a worker, and a call that outlasts it counts as a crash.
     Raises ValueError if no case could be compared.
     """
-    fuzzer = Fuzzer(engine, reference, forks, exclude_forks, format, avoid, timeout)
+    fuzzer = Fuzzer(engine, reference, forks, exclude_forks, format, avoid, timeout, contracts)
     with closing(fuzzer.search(examples, seed)) as found:
         first = next(filter(None, found), None)
     return Search(fuzzer.agreed, first)
@@ -84,15 +88,18 @@ class Fuzzer:
         reference: Engine | str,
         forks: Iterable[Fork | str],
         exclude_forks: Iterable[str],
-        format_name: str,
+        format_name: str | None,
         avoid: Iterable[str],
         timeout: float | None,
+        contracts: Contracts | None = None,
     ) -> None:
         engines = engine_named(engine), engine_named(reference)
+        if format_name is None:
+            format_name = "state" if all(each.runs("state") for each in engines) else "blockchain"
         chosen = _common_forks(engines, [resolved(fork) for fork in forks], format_name)
         kept = forks_listed((fork.name for fork in chosen), exclude_forks)
         chosen = [fork for fork in chosen if fork.name in kept]
-        pair = Pair(Options(engine=engines[0], forks=chosen), engines[1])
+        pair = Pair(Options(engine=engines[0], forks=chosen, contracts=contracts), engines[1])
         self._rounds = Rounds(pair, chosen, format_name, scope_of(chosen[0], avoid).avoid)
         self._timeout = timeout
         self.agreed = self.disagreed = 0
@@ -189,8 +196,8 @@ def _common_forks(pair: Sequence[Engine], forks: list[Fork], format_name: str) -
         for fork in forks or MAINNET
     }
     common = [fork for fork, objection in objections.items() if not objection]
+    if not common and not forks:
+        return _common_forks(pair, list(STABLENET), format_name)
     if len(common) < (len(set(forks)) or 1):
         raise ValueError(next(filter(None, objections.values())))
-    if format_name == "blockchain" and any(fork.consensus is Consensus.WBFT for fork in common):
-        raise ValueError("no WBFT chains are generated")
     return common

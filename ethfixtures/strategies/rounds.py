@@ -11,12 +11,13 @@ from attrs import Factory, define, evolve, frozen
 from hypothesis import HealthCheck, Phase, Verbosity, given, seed, settings
 from hypothesis import strategies as st
 
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.mainnet import MAINNET
 from ethfixtures.models.state import StateTest
 from ethfixtures.strategies.cases import state_rules, state_tests, transaction_tests
 from ethfixtures.strategies.chains import blockchain_tests
 from ethfixtures.strategies.values import weighted
+from ethfixtures.strategies.wbft import wbft_chains
 from ethfixtures.suite.causes.describing import size_of
 from ethfixtures.suite.causes.stated import stated_cause
 from ethfixtures.suite.shrinking import sole_case
@@ -148,6 +149,8 @@ class Rounds:
 
     def _drafts_for(self, fork: Fork) -> st.SearchStrategy[Draft]:
         avoid = self.avoid
+        if self.format == "blockchain" and fork.consensus is Consensus.WBFT:
+            return wbft_chains(fork, avoid=avoid, contracts=self.pair.options.contracts)
         if self.format == "blockchain":
             chains = blockchain_tests(fork, avoid=avoid, engine=None)
             return chains.map(lambda chain: evolve(chain, network=fork.name))

@@ -37,7 +37,7 @@ from ethfixtures.engines.protocol import Engine, Execution, Judgement, RootedWor
 from ethfixtures.engines.standard import StandIn, published
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.chain_config import schedule_for
-from ethfixtures.forks.fork import Fork
+from ethfixtures.forks.fork import Consensus, Fork
 from ethfixtures.forks.names import UnknownForkError
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.blockchain import BlockchainTest
@@ -80,6 +80,12 @@ class ClientEngine(Engine):
         self.loose_trace_fields = family.loose_trace_fields
         self._believed: dict[str, bool] = {}  # For each format that has been probed.
         self._batches = Batches()
+        self._node = None
+        if family.is_node:
+            from ethfixtures.engines.client.node.running import Node
+
+            self._node = Node(self._program, self._wording)
+            self.traces = self.takes_any_fork = False
 
     def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_batches": None}
@@ -99,7 +105,14 @@ class ClientEngine(Engine):
             return "" if reply.code else said_by(reply).strip().partition("\n")[0][:200]
         return ""
 
+    def objection(self, fork: Fork, scheme: Scheme) -> str | None:
+        if self._node is None:
+            return super().objection(fork, scheme)
+        return None if fork.consensus is Consensus.WBFT else "the node runs only WBFT chains"
+
     def runs(self, format_name: str) -> bool:
+        if self._node is not None:
+            return format_name == BlockchainTest.format
         return format_name in (self._runners or ("state", "blockchain", "engine"))
 
     def ahead(
@@ -187,6 +200,18 @@ class ClientEngine(Engine):
 
     def block_executor(self) -> BlockExecutor | None:
         return self._transitions.execute_block if self._transitions else None
+
+    def open_test(
+        self,
+        test: BlockchainTest,
+        genesis: Header,
+        accounts: Allocation,
+        settings: ChainSettings,
+        scheme: Scheme,
+    ) -> Chain:
+        if self._node is None:
+            return super().open_test(test, genesis, accounts, settings, scheme)
+        return self._node.run(test, genesis, accounts, settings.schedule, scheme)
 
     def open_chain(
         self, genesis: Header, accounts: Allocation, settings: ChainSettings, scheme: Scheme

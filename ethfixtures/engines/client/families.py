@@ -21,6 +21,7 @@ class Family:
     transition_command: str = "t8n"
     reads_config: bool = False  # If not, it has one chain id and blob schedule for each fork.
     knows_wbft: bool = False
+    is_node: bool = False  # Whether it takes WBFT chains by `init` and `import`.
     loose_trace_fields: frozenset[str] = frozenset()
 
 
@@ -59,6 +60,7 @@ _EVMONE = Family(
 
 # What each program's `--help` says. The first that fits is taken.
 _SIGNS = {
+    r"(?s)\bgstable\b.*\bdumpgenesis\b.*\bimport\b.*\binit\b": Family(wording="geth", is_node=True),
     "EVM tool for execution specs": Family(
         wording="eels",
         transition=Dialect(

@@ -114,6 +114,16 @@ class ClientProcess:
         while any(key.fileobj is self._stderr for key, _ in self._selector.select(0)):
             self._read_remarks(listener)
 
+    def listen_until(self, is_done: Callable[[], bool], listener: Listener) -> None:
+        """Hear standard error until then, or until the client has ended it."""
+        while not is_done() and self._stderr in self._selector.get_map():
+            ready = self._selector.select(self.timeout)
+            if not ready:
+                raise silence(self.timeout)
+            if any(key.fileobj is self._stdout for key, _ in ready):
+                return
+            self._read_remarks(listener)
+
     def finish(self, listener: Listener | None = None) -> Reply:
         """End its input, and wait for it to exit."""
         try:

@@ -9,7 +9,7 @@ from ethfixtures.chain.consensus.protocol import ChainSettings
 from ethfixtures.chain.consensus.work import missing_extra
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Import
-from ethfixtures.engines.errors import UnsupportedCaseError
+from ethfixtures.engines.errors import ChainFailedError, UnsupportedCaseError
 from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.engines.standard import StandIn, has_new_fields
 from ethfixtures.forks.names import canonical_name
@@ -63,7 +63,10 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
     if isinstance(whole, Verdict):
         return whole
     if whole is None:
-        chain = options.engine.open_chain(stated, accounts, settings, scheme)
+        try:
+            chain = options.engine.open_test(test, stated, accounts, settings, scheme)
+        except ChainFailedError as failure:
+            return Verdict(mismatches=(Mismatch("blocktest", "a pass", str(failure)),))
     elif has_new_fields(test) and any(isinstance(at.fork, StandIn) for at in schedule.activations):
         return judge_without_rules(test, whole, options)
     else:
