@@ -23,6 +23,7 @@ CALLS = {
     "agreement": ("{evm} --cases=5 --fork=Cancun --avoid=bare_storage", "distinct post-states"),
     "causes": ("suite SLT", "1 of 1, 1 failure: stack differs after SLT\n    from"),
     "filling": ("--drafts=3", "transaction"),
+    "clients": ("{evm} --state=state --rounds=1", "State tests"),
     "peers": ("corpus --geth={evm} --starts=1", "One small fixture"),
     "planted_faults": ("prefix", "prefix: test_"),
     "precompiles": ("", "pairing of 10"),

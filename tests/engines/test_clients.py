@@ -1,6 +1,7 @@
 """Clients with geth's commands: ours always, geth and go-stablenet where they are at hand."""
 
 import pickle
+import re
 
 import pytest
 
@@ -15,6 +16,10 @@ from tests.samples import FIXTURES, loaded, own, result_of, wrong_claims
 @pytest.fixture(params=clients("ours", "geth", "go-stablenet"))
 def client(request, client_named):
     return client_named(request.param)
+
+
+def test_it_tells_its_version(client):
+    assert re.search(r"\d+\.\d+\.\d+", client.version)
 
 
 def chain():
