@@ -11,7 +11,7 @@ from ethfixtures.engines.case import StateCase
 from ethfixtures.engines.chains import Chain, StateView, WholeRun
 from ethfixtures.evm.tracing import Tracer
 from ethfixtures.forks.fork import Fork
-from ethfixtures.models.account import Allocation
+from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.arguments import require
 from ethfixtures.models.primitives import Hash32, HexBytes
 from ethfixtures.models.rejections import Rejection
@@ -33,6 +33,11 @@ T = TypeVar("T")
 def world_of(accounts: Allocation) -> StateView:
     """The state of exactly these accounts, for an engine that has no trie."""
     require("accounts", accounts, Mapping, "a mapping from addresses to Account")
+    for address, account in accounts.items():
+        require("an address", address, bytes, "20 bytes")
+        require("an account", account, Account, "an Account")
+        if len(address) != 20:
+            raise ValueError(f"an address must be 20 bytes, not {len(address)}")
     return open_database(accounts, DEFAULT_SCHEME)
 
 

@@ -8,6 +8,7 @@ import attrs
 import msgspec
 
 from ethfixtures.models import document
+from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.converter import make_converter, structure, unstructure
 from ethfixtures.models.keys import keys_of
@@ -24,6 +25,8 @@ converter: Final = make_converter()
 
 def loads(text: str | bytes, *, path: str = "") -> tuple["Fixture", ...]:
     """Every test in the text of one file. What cannot be read is `Malformed` or `Unsupported`."""
+    require("text", text, str | bytes, "the text of a file (`load` takes a path)")
+    require("path", path, str, "a string")
     content = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     return tuple(read_fixtures(content, path))
 
@@ -34,7 +37,9 @@ def dumps(fixtures: "Fixture | Iterable[Fixture]") -> str:
     What was loaded keeps its spelling and its unknown fields. What is new or changed is spelled
     as execution-spec-tests does it.
     """
-    tests = [fixtures] if isinstance(fixtures, BaseFixture) else list(fixtures)
+    tests = list(fixtures) if isinstance(fixtures, Iterable) else [fixtures]
+    for test in tests:
+        require("each fixture", test, BaseFixture, "a test, as `load` gives")
     places = {test.origin.place if test.origin else "member" for test in tests}
     if places == {"file"} and len(tests) == 1 and not tests[0].name:
         return _body(tests[0], "").rstrip("\n") + "\n"

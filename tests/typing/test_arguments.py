@@ -3,7 +3,7 @@
 import pytest
 
 import ethfixtures
-from ethfixtures import Subtest
+from ethfixtures import Account, Subtest
 from tests.samples import FIXTURES
 
 [ADD] = ethfixtures.load(FIXTURES / "state/add.json")
@@ -31,7 +31,7 @@ RESULT = ethfixtures.verify_state(ADD, CASE)
         ("explain", (ADD, RESULT), {"options": {}}, "an Options, not dict"),
         ("fill", ("add.json",), {}, "one test from `load`, not 'add.json'"),
         ("fill", (ADD, ["Osaka"]), {}, "a name or a Fork, not list"),
-        ("fill_as_chains", (CHAIN,), {}, "a StateTest, not BlockchainTest"),
+        ("fill_as_chains", ("add.json",), {}, "not 'add.json'"),
         ("diff", (ADD, "Osaka"), {"right": "built-in"}, "case must be a Subtest"),
         ("diff", (ADD, CASE), {"right": "built-in", "context": -1}, "count of steps"),
         ("fork_named", (3,), {}, "a fork's name, not 3"),
@@ -39,6 +39,16 @@ RESULT = ethfixtures.verify_state(ADD, CASE)
         ("run", ("add.json",), {"matcher": "rules.toml"}, "`load_matcher` reads"),
         ("run", ("add.json",), {"options": {}}, "an Options, not dict"),
         ("world_of", ([],), {}, "a mapping from addresses"),
+        ("world_of", ({"0x01": Account()},), {}, "20 bytes, not '0x01'"),
+        ("world_of", ({b"\1": Account()},), {}, "20 bytes, not 1"),
+        ("world_of", ({bytes(20): {}},), {}, "an Account, not dict"),
+        ("loads", (FIXTURES,), {}, "`load` takes a path"),
+        ("loads", ({},), {}, "the text of a file.*, not dict"),
+        ("dumps", (RESULT,), {}, "a test, as `load` gives, not Result"),
+        ("dumps", ([ADD, None],), {}, "a test, as `load` gives, not None"),
+        ("verify", (ADD,), {"schemes": 3}, "names of storage variants.*, not 3"),
+        ("verify", (ADD,), {"schemes": [3]}, "storage variants are `all` or some of"),
+        ("run", ("add.json",), {"executor": 3}, "an Executor.*, not 3"),
         ("bench", ("add.json",), {"selection": "add"}, "a Selection, not 'add'"),
     ],
 )

@@ -43,6 +43,8 @@ def on_executor(
     tasks: Iterator[Task], job: Job, executor: Executor, workers: int
 ) -> Generator[Batch, None, None]:
     """Tasks carry their files' contents, so the executor needs no access to our disk."""
+    if not hasattr(executor, "submit") or isinstance(executor, type):
+        raise TypeError(f"executor must be an Executor, such as a pool, not {executor!r}")
     message = pickled(job)
     pending: dict[Future[list[Batch]], Task] = {}
     done: SimpleQueue[Future[list[Batch]]] = SimpleQueue()
