@@ -109,6 +109,10 @@ class GenesisEnvironment(Environment):
     extra_data: bytes | None = None
     uncles: Annotated[tuple[Hash32, ...] | None, Key("ommers")] = None
     withdrawals: tuple[DecodedWithdrawal, ...] | None = None
+    # execution-specs writes these of any environment. A genesis takes nothing from them.
+    block_headers: Mapping[int, bytes] | None = None
+    parent_slot_number: Word | None = None
+    block_access_list_hash: Hash32 | None = None
 
 
 @frozen(kw_only=True)

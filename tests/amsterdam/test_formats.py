@@ -170,3 +170,39 @@ def test_a_creation_may_keep_bare_storage_only_where_there_are_lists(name, statu
     assert (result.status, "keeps it, as in geth" in result.reason) == (status, status == "pass")
     assert [each.status for each in ethfixtures.verify(test, eip7610=False)] == ["fail"]
     assert ethfixtures.execute_state(test, test.subtests()[0]).world.root == result.state_root
+
+
+@pytest.mark.parametrize(
+    ("listed", "code", "status"),
+    [("0x", None, "pass"), ("0x", "-32602", "pass"), ("0xc0", None, "fail")],
+)
+def test_a_list_of_no_bytes_before_the_fork_is_refused_or_taken_for_none(listed, code, status):
+    test = own("engine/amsterdam", "transition")
+    call = json.loads(json.dumps(test["engineNewPayloads"][0]))
+    call["params"][0] |= {"blockAccessList": listed, "blockHash": "0x" + "11" * 32}
+    call |= {"validationError": "BlockException.INVALID_BLOCK_HASH", "errorCode": code}
+    test["engineNewPayloads"].insert(0, call)
+    assert statuses(test) == {status}
+
+
+def test_a_valid_payload_before_the_fork_has_no_list_at_all():
+    test = changed(
+        own("engine/amsterdam", "transition"), f"{PAYLOAD}.params.0.blockAccessList", "0x"
+    )
+    assert statuses(test) == {"fail"}
+
+
+def test_a_group_that_gives_only_the_environment_of_its_genesis(here):
+    test = own("engine/amsterdam", "access_list")
+    header = test.pop("genesisBlockHeader")
+    keys = {"Coinbase": "coinbase", "GasLimit": "gasLimit", "Number": "number"}
+    keys |= {"Timestamp": "timestamp", "BaseFee": "baseFeePerGas", "Random": "mixHash"}
+    environment = {f"current{key}": header[name] for key, name in keys.items()}
+    environment |= {key: header[key] for key in ("extraData", "slotNumber", "blockAccessListHash")}
+    environment |= {"blockHeaders": {}, "parentSlotNumber": "0x00"}
+    group = {"network": "Amsterdam", "environment": environment, "pre": test.pop("pre")}
+    write("suite/pre_alloc/0x01.json", group)
+    write("suite/a.json", {"a": test | {"preHash": "0x01"}})
+    [loaded_test] = ethfixtures.load("suite")
+    assert loaded_test.group.unchecked == ()
+    assert [each.status for each in ethfixtures.verify(loaded_test)] == ["pass"]

@@ -10,7 +10,7 @@ from ethfixtures.wire.block import decode_block, encode_block
 from ethfixtures.wire.transaction import encode_transaction
 from ethfixtures.wire.transaction_decoding import decode_transaction
 from tests.runs import state_test
-from tests.samples import ABSENT, changed, claims, entry_of, loaded, own, result_of
+from tests.samples import ABSENT, changed, claims, entry_of, loaded, own, result_of, statuses
 
 ZEROS = "0x" + "00" * 32
 
@@ -174,3 +174,7 @@ def test_a_wrong_shape_under_a_fork_that_is_known_or_ones_own_is_malformed():
     del test["post"]["Cancun"]
     later = ethfixtures.fork_named("Osaka").derive("Later")
     assert result_of(test, forks=[later]).status == "malformed"
+
+
+def test_an_empty_seal_engine_names_none():
+    assert statuses(own("blockchain/amsterdam", "access_list") | {"sealEngine": ""}) == {"pass"}

@@ -193,3 +193,25 @@ def free_of_tips():
     test = state_test()
     test["transaction"]["gasPrice"] = test["env"]["currentBaseFee"]
     return test
+
+
+@pytest.mark.parametrize(("network", "status"), [("Merge", "pass"), ("Berlin", "fail")])
+def test_the_network_of_a_config_is_a_fork_of_the_test(network, status):
+    state = own("state/add", "add")
+    state["post"] = {"Paris": state["post"]["Paris"]}
+    for test in state, {"txbytes": "0xc0", "result": {"Paris": {}}}:
+        assert statuses(test | {"config": {"network": network}}) == {status}
+
+
+def test_the_hash_of_a_transaction_that_was_never_signed_is_listed():
+    test = own("state/add", "add")
+    test["post"] = {"Osaka": test["post"]["Osaka"]}
+    del entry_of(test)["txbytes"]
+    entry_of(test)["receipt"] = {"transactionHash": "0x" + "11" * 32}
+    assert result_of(test).unchecked == ("post.Osaka[0].receipt.transactionHash",)
+
+
+def test_an_error_code_of_zero_is_a_claim():
+    test = own("engine/amsterdam", "access_list")
+    test["engineNewPayloads"][0]["errorCode"] = "0"
+    assert result_of(test).mismatches[0].expected == "0"

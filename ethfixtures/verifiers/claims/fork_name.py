@@ -1,12 +1,13 @@
 """A fixture's fork name is a claim too, where its `config` sets the forks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from ethfixtures.forks.fork import Fork
-from ethfixtures.forks.names import Own, UnknownForkError
+from ethfixtures.forks.names import Own, UnknownForkError, canonical_name
 from ethfixtures.forks.schedule import Activation, Schedule, schedule_named
-from ethfixtures.verifiers.results import MalformedCaseError
+from ethfixtures.models.config import Config
+from ethfixtures.verifiers.results import MalformedCaseError, Mismatch
 
 # A name also stands for those after it here: bomb delays, and StableNet's upgrades.
 _LINES = (
@@ -15,6 +16,16 @@ _LINES = (
     ("Anzeon", "Applepie", "Boho"),
 )
 _thresholds = attrgetter("block", "time", "total_difficulty")
+
+
+def compare_network(forks: Iterable[str], config: Config | None) -> tuple[Mismatch, ...]:
+    """A config that names a network must name one of the test's."""
+    if config is None or config.network is None:
+        return ()
+    names = dict.fromkeys(forks)
+    if canonical_name(config.network) in map(canonical_name, names):
+        return ()
+    return (Mismatch("config.network", config.network, ", ".join(names)),)
 
 
 def require_in_force(name: str, fork: Fork, own: Own) -> None:

@@ -22,6 +22,7 @@ from ethfixtures.verifiers.claims.blocks import (
     compare_listed,
     compare_undecodable,
 )
+from ethfixtures.verifiers.claims.fork_name import compare_network
 from ethfixtures.verifiers.claims.headers import header_from
 from ethfixtures.verifiers.claims.sequence import check_sequence
 from ethfixtures.verifiers.claims.values import compare, uncompared
@@ -76,7 +77,7 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
     genesis = chains.check_genesis(run, test.genesis, inputs)
     if run.mismatches:
         return run.verdict(chain.genesis_root)
-    run.mismatches += chains.compare_network(test.network, test.config)
+    run.mismatches += compare_network([test.network], test.config)
     if test.genesis_rlp is not None:
         run.mismatches += compare("genesisRLP", test.genesis_rlp, encode_block(genesis))
 
@@ -107,7 +108,7 @@ def _verify(test: BlockchainTest, scheme: Scheme, options: Options) -> Verdict:
 
 
 def _require_seal(seal_engine: str | None) -> None:
-    if seal_engine in (None, "NoProof", "WBFT"):  # WBFT's seals are checked whatever this says.
+    if seal_engine in (None, "", "NoProof", "WBFT"):  # WBFT's seals are checked whatever it says.
         return
     reason = missing_extra() if seal_engine == "Ethash" else f"unknown sealEngine {seal_engine!r}"
     if reason:

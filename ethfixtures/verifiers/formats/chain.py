@@ -11,10 +11,8 @@ from ethfixtures.chain.probe import tracer_of_block
 from ethfixtures.chain.tree import block_hash
 from ethfixtures.engines.chains import Chain, Import, StateView
 from ethfixtures.forks.chain_config import schedule_for
-from ethfixtures.forks.names import canonical_name
 from ethfixtures.forks.schedule import Schedule
 from ethfixtures.models.blockchain import BlockchainTest
-from ethfixtures.models.config import Config
 from ethfixtures.models.decoded import DecodedHeader
 from ethfixtures.state.scheme import Scheme
 from ethfixtures.verifiers.claims.fork_name import require_scheduled
@@ -73,13 +71,6 @@ def _extent(test: "BlockchainTest | EngineTest") -> tuple[int, int]:
 def require_forks(schedule: Schedule, scheme: Scheme, options: Options) -> None:
     for each in schedule.activations:
         options.require_fork(each.fork, scheme)
-
-
-def compare_network(network: str, config: Config | None) -> tuple[Mismatch, ...]:
-    stated = None if config is None else config.network
-    if stated is None or canonical_name(stated) == canonical_name(network):
-        return ()
-    return (Mismatch("config.network", stated, network),)
 
 
 def derive_genesis(inputs: Header, state_root: bytes, schedule: Schedule) -> Block:

@@ -20,6 +20,7 @@ from ethfixtures.models.primitives import Address
 from ethfixtures.models.rejections import Rejection, accepted_reasons
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.verifiers.claims.access_list import compare_access_lists
+from ethfixtures.verifiers.claims.fork_name import compare_network
 from ethfixtures.verifiers.claims.headers import header_from, spell_out
 from ethfixtures.verifiers.claims.values import (
     compare,
@@ -89,11 +90,12 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
         chains.check_genesis(run, origin.genesis, stated)
     if run.mismatches:
         return run.verdict(chain.genesis_root)
-    run.mismatches += chains.compare_network(test.network, test.config)
+    run.mismatches += compare_network([test.network], test.config)
     run.mismatches += _compare_group(test, schedule)
 
     sent: dict[bytes, Header] = {}
-    for index, call in enumerate(test.payloads):
+    for index, given in enumerate(test.payloads):
+        call = _as_read(given)
         block = payload.payload_block(call.params)
         run.blame(_send(run, index, f"engineNewPayloads[{index}]", call, block, options), index)
         accepted = index in run.accepted
@@ -114,6 +116,17 @@ def _verify(test: EngineTest, scheme: Scheme, options: Options) -> Verdict:
     root = state.root  # The sync payloads move the head on.
     run.mismatches += _compare_sync(run, test, options)
     return run.verdict(root)
+
+
+def _as_read(call: NewPayload) -> NewPayload:
+    """Before V5, some clients refuse an access list of no bytes, and others take it for none.
+
+    execution-specs sends one with a header that has the list's hash too early.
+    """
+    sent = call.params.payload
+    if sent.block_access_list != b"" or call.version >= 5 or call.is_valid or call.error_code:
+        return call
+    return evolve(call, params=evolve(call.params, payload=evolve(sent, block_access_list=None)))
 
 
 def _compare_group(test: EngineTest, schedule: Schedule) -> Iterator[Mismatch]:
@@ -195,7 +208,8 @@ def _send(
     mismatches = []
     if call.error_code != code:
         found = "no error" if error is None else f"{code} ({error[1]})"
-        mismatches.append(Mismatch(f"{where}.errorCode", str(call.error_code or "no error"), found))
+        claimed = "no error" if call.error_code is None else str(call.error_code)
+        mismatches.append(Mismatch(f"{where}.errorCode", claimed, found))
 
     if not faults:
         result = chains.import_block(run, position, encode_block(block), options)

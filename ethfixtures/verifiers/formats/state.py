@@ -16,7 +16,7 @@ from ethfixtures.models.rejections import blames_signature
 from ethfixtures.models.state import Expectation, StateTest
 from ethfixtures.state.database import Database, open_database
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.verifiers.claims.fork_name import require_in_force
+from ethfixtures.verifiers.claims.fork_name import compare_network, require_in_force
 from ethfixtures.verifiers.claims.receipts import compare_bare_receipt, compare_receipt
 from ethfixtures.verifiers.claims.values import (
     compare,
@@ -69,6 +69,8 @@ class StateChecker:
         if expectation.logs_hash:
             mismatches += compare("logs", expectation.logs_hash, execution.logs_hash)
         mismatches += subject.mismatches
+        if self.test.config is not None and self.test.config.network is not None:
+            mismatches += compare_network(self.test.post, self.test.config)
         accounts = compare_state("state", expectation.state, world)
         mismatches += accounts
         if expectation.receipt is not None:
@@ -83,6 +85,9 @@ class StateChecker:
             key = "logs" if expectation.state_root else "hash"
             reason = f"post.{case.fork}[{case.index or 0}].{key}: missing"
             return Verdict(status=Status.MALFORMED, reason=reason, state_root=root, run=run)
+        if expectation.receipt and expectation.receipt.transaction_hash:
+            unsigned = f"post.{case.fork}[{case.index or 0}].receipt.transactionHash"
+            unchecked += () if expectation.transaction_bytes else (unsigned,)
         return Verdict(
             mismatches=tuple(mismatches),
             state_root=root,

@@ -10,7 +10,7 @@ from ethfixtures.forks.fork import Fork
 from ethfixtures.forks.standalone import latest_fork
 from ethfixtures.models.transaction import TransactionCase, TransactionResult, TransactionTest
 from ethfixtures.state.scheme import Scheme
-from ethfixtures.verifiers.claims.fork_name import require_in_force
+from ethfixtures.verifiers.claims.fork_name import compare_network, require_in_force
 from ethfixtures.verifiers.claims.values import (
     compare,
     compare_given,
@@ -51,7 +51,8 @@ def checker(test: TransactionTest, options: Options) -> Check:
             lens.note_rejection(found.reasons)
         return Verdict(
             mismatches=_compare_verdict(vector.expected, found, options.any_reason)
-            or _compare_identity(vector, found, fork),
+            or _compare_identity(vector, found, fork)
+            or compare_network((each.fork for each in vectors), test.config),
             unchecked=uncompared(
                 f"result.{case.fork}.exception", vector.expected.exception, found, options
             ),

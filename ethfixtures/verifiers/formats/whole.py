@@ -8,6 +8,7 @@ from ethfixtures.engines.errors import ChainFailedError, UnsupportedCaseError
 from ethfixtures.engines.protocol import world_of
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.engine import EngineTest
+from ethfixtures.verifiers.claims.fork_name import compare_network
 from ethfixtures.verifiers.claims.values import compare, compare_given, compare_state, uncompared
 from ethfixtures.verifiers.formats import chain as chains
 from ethfixtures.verifiers.options import Options
@@ -36,7 +37,7 @@ def judge_without_rules(
     assert test.genesis is not None
     state, first_root = whole.state, world_of(test.pre or {}).root
     mismatches = [*compare("genesisBlockHeader.stateRoot", test.genesis.state_root, first_root)]
-    mismatches += chains.compare_network(test.network, test.config)
+    mismatches += compare_network([test.network], test.config)
     unchecked: list[str] = []
     for position, (claim, expected) in _exceptions(test).items():
         fate = whole.refusals.get(position) or Import(rejected=True)
