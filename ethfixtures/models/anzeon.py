@@ -7,7 +7,8 @@ from typing import Annotated, TypeAlias
 from attrs import field, frozen
 
 from ethfixtures.models import scalars
-from ethfixtures.models.layout import Key, Number, Spelling
+from ethfixtures.models.keys import keys_of
+from ethfixtures.models.layout import Number, Spelling
 from ethfixtures.models.primitives import Address
 
 Contracts: TypeAlias = Mapping[tuple[str, str], bytes]
@@ -74,19 +75,13 @@ class SystemContracts:
 
     def named(self) -> Iterator[tuple[str, SystemContract]]:
         """Those that are given, by their key, in the order in which the client installs them."""
-        contracts = {
-            "govValidator": self.gov_validator,
-            "nativeCoinAdapter": self.native_coin_adapter,
-            "govMinter": self.gov_minter,
-            "govMasterMinter": self.gov_master_minter,
-            "govCouncil": self.gov_council,
-        }
-        return ((key, each) for key, each in contracts.items() if each is not None)
+        held = ((each.key, getattr(self, each.name)) for each in keys_of(SystemContracts).fields)
+        return ((key, each) for key, each in held if each is not None)
 
 
 @frozen(kw_only=True)
 class AnzeonSection:
-    wbft: Annotated[WbftSettings, Key("wbft", "wBFT")] = field(factory=WbftSettings)
+    wbft: WbftSettings = field(factory=WbftSettings)
     init: InitialValidators = field(factory=InitialValidators)
     system_contracts: SystemContracts = field(factory=SystemContracts)
     tie_order: Annotated[TieOrder | None, Spelling(_tie_order, str)] = None

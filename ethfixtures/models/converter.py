@@ -61,9 +61,7 @@ def structure(model: type[Model], value: object, path: str = "") -> tuple[Model,
         unknown = unknown_keys(error, value, path)
     try:
         return _shared(forbid_extra_keys=False).structure(value, model), unknown
-    except (
-        Exception
-    ) as error:  # A rule over several fields, which an unknown key kept from running.
+    except Exception as error:  # A rule over several fields, which an unknown key had skipped.
         unknown_keys(error, value, path)
         raise
 
@@ -103,27 +101,13 @@ def _model_reader(model: type, converter: Converter) -> Reader:
 
 def _model_writer(model: type, converter: Converter) -> Writer:
     keys = keys_of(model)
-    rows = [
-        (
-            each.name,
-            each.key,
-            each.is_quiet,
-            each.default,
-            converter.get_unstructure_hook(each.type),
-        )
-        for each in keys.fields
-    ]
+    rows = [(each, converter.get_unstructure_hook(each.type)) for each in keys.fields]
 
     def write(value: object) -> object:
         members: dict[str, Any] = {}
-        for name, key, is_quiet, default, hook in rows:
-            held = getattr(value, name)
-            if is_quiet and held == default:
-                continue
-            if key[0] == "<":
-                members |= hook(held)
-            else:
-                members[key] = hook(held)
+        for field, hook in rows:
+            if not field.omits(held := getattr(value, field.name)):
+                members |= hook(held) if field.key[0] == "<" else {field.key: hook(held)}
         return keys.joined(members)
 
     return write

@@ -9,19 +9,17 @@ from attrs import frozen
 
 from ethfixtures.models.authority import AccessEntry, Authorization
 from ethfixtures.models.layout import Key, Recipient
-from ethfixtures.models.primitives import Address, Hash32
+from ethfixtures.models.primitives import ZERO_ADDRESS, ZERO_HASH, Address, Hash32
 from ethfixtures.models.value import Value
-
-_NO_HASH, _NOBODY = Hash32(bytes(32)), Address(bytes(20))
 
 
 @frozen(kw_only=True)
 class DecodedHeader(Value):
     """As in the Go runners, a field that may well be zero can be left out if it is."""
 
-    parent_hash: Hash32 = _NO_HASH
+    parent_hash: Hash32 = ZERO_HASH
     uncles_hash: Annotated[Hash32, Key("uncleHash")]
-    coinbase: Address = _NOBODY
+    coinbase: Address = ZERO_ADDRESS
     state_root: Hash32
     transactions_root: Annotated[Hash32, Key("transactionsTrie")]
     receipts_root: Annotated[Hash32, Key("receiptTrie")]
@@ -32,7 +30,7 @@ class DecodedHeader(Value):
     gas_used: int = 0
     timestamp: int = 0
     extra_data: bytes = b""
-    mix_hash: Hash32 = _NO_HASH
+    mix_hash: Hash32 = ZERO_HASH
     nonce: bytes = bytes(8)
     base_fee: Annotated[int | None, Key("baseFeePerGas")] = None
     withdrawals_root: Hash32 | None = None

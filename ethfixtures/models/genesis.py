@@ -24,7 +24,7 @@ class GenesisTest(BaseFixture):
     extra_data: bytes
     gas_limit: Word
     difficulty: Word
-    mix_hash: Annotated[Hash32, Key("mixHash", "mixhash")]
+    mix_hash: Hash32
     coinbase: Address
     rlp: Annotated[bytes, Key("result")]
     info: Info = field(factory=dict)

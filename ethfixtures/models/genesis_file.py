@@ -7,11 +7,8 @@ from attrs import field, frozen
 from ethfixtures.models import scalars
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.config import Config
-from ethfixtures.models.layout import Key, Number, Spelling, Word
-from ethfixtures.models.primitives import Address, Hash32
-
-_NO_HASH = Hash32(bytes(32))
-_NOBODY = Address(bytes(20))
+from ethfixtures.models.layout import Number, Spelling, Word
+from ethfixtures.models.primitives import ZERO_ADDRESS, ZERO_HASH, Address, Hash32
 
 
 def _nonce(value: object, _: object) -> bytes:
@@ -30,11 +27,11 @@ class GenesisFile:
     gas_used: Word = 0
     number: Number = 0
     timestamp: Word = 0
-    extra_data: Annotated[bytes, Key("extraData", "extradata")] = b""
+    extra_data: bytes = b""
     nonce: Annotated[bytes, Spelling(_nonce, scalars.prefixed_hex)] = bytes(8)
-    mix_hash: Annotated[Hash32, Key("mixHash", "mixhash")] = _NO_HASH
-    parent_hash: Hash32 = _NO_HASH
-    coinbase: Address = _NOBODY
+    mix_hash: Hash32 = ZERO_HASH
+    parent_hash: Hash32 = ZERO_HASH
+    coinbase: Address = ZERO_ADDRESS
     base_fee_per_gas: Word | None = None
     excess_blob_gas: Word | None = None
     blob_gas_used: Word | None = None

@@ -14,7 +14,7 @@ class PowTest(BaseFixture):
     format: ClassVar[str] = "pow"
 
     nonce: bytes
-    mix_hash: Annotated[Hash32, Key("mixHash", "mixhash")]
+    mix_hash: Hash32
     header: bytes
     """The RLP of the sealed header."""
     seed: Hash32

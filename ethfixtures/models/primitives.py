@@ -31,6 +31,8 @@ else:
         __slots__ = ()
 
 
+ZERO_ADDRESS: Final = Address(bytes(20))
+ZERO_HASH: Final = Hash32(bytes(32))
 UNSTATED: Final = Hash32(b"")
 """In place of a hash that a file leaves out."""
 

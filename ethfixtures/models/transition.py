@@ -5,7 +5,7 @@ Tools add keys of their own, so the unknown keys that `structure` lists are no f
 """
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Final, cast
+from typing import Annotated, Any, cast
 
 from attrs import frozen
 
@@ -14,7 +14,7 @@ from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.authority import AccessEntry
 from ethfixtures.models.converter import structure
 from ethfixtures.models.layout import EXPLICIT, QUIET, FullWord, Key, Number, RpcQuantity, Spelling
-from ethfixtures.models.primitives import Address, Hash32, Json
+from ethfixtures.models.primitives import ZERO_ADDRESS, Address, Hash32, Json
 from ethfixtures.models.value import Value
 
 RpcWord = Annotated[int, Spelling(scalars.word, hex)]
@@ -22,7 +22,6 @@ _Status = Annotated[bool, Spelling(scalars.flag, lambda status: hex(status))]
 _Recipient = Annotated[
     Address | None, Spelling(scalars.recipient, lambda to: to and scalars.prefixed_hex(to))
 ]
-_NOBODY: Final = Address(bytes(20))
 
 
 def _spelled(account: Account) -> Json:
@@ -172,7 +171,7 @@ class TransitionReceipt(Value):
     bloom: Annotated[bytes | None, Key("logsBloom", "bloom")] = None
     logs: tuple[TransitionLog, ...] | None = None
     transaction_hash: Hash32 | None = None
-    contract_address: Address = _NOBODY
+    contract_address: Address = ZERO_ADDRESS
     gas_used: RpcQuantity | None = None
     effective_gas_price: RpcQuantity | None = None
     blob_gas_used: RpcQuantity | None = None

@@ -1,22 +1,17 @@
-"""Holding a block access list that a fixture gives against its hash and against execution."""
+"""Holding a block access list that a fixture gives against the one that execution makes."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
 from ethfixtures.models.access_list import BlockAccessList
-from ethfixtures.verifiers.claims.values import compare, mismatch, show
+from ethfixtures.verifiers.claims.values import mismatch, show
 from ethfixtures.verifiers.results import Culprit, Found, Mismatch
-from ethfixtures.wire.access_list import access_list_hash
 
 _Entry: TypeAlias = tuple[bytes, str, int | None, int | None]
 """An address, a field of its row, and the slot and index where that field has them."""
 
 _LISTED = "an entry"
-
-
-def compare_access_list_hash(where: str, claimed: BlockAccessList, stated: bytes | None) -> Found:
-    return compare(f"{where} (its hash)", access_list_hash(claimed), stated), None
 
 
 def compare_access_lists(

@@ -12,12 +12,13 @@ from ethfixtures.engines.chains import Import
 from ethfixtures.models.blockchain import DecodedBlock
 from ethfixtures.models.decoded import DecodedWithdrawal
 from ethfixtures.models.receipt import DecodedReceipt
-from ethfixtures.verifiers.claims.access_list import compare_access_list_hash, compare_access_lists
+from ethfixtures.verifiers.claims.access_list import compare_access_lists
 from ethfixtures.verifiers.claims.headers import compare_header, header_from
 from ethfixtures.verifiers.claims.receipts import claimed_receipts, compare_receipt, is_whole
 from ethfixtures.verifiers.claims.transactions import compare_transaction, transaction_from
 from ethfixtures.verifiers.claims.values import compare, compare_fields, compare_length
 from ethfixtures.verifiers.results import Culprit, Found, Mismatch
+from ethfixtures.wire.access_list import access_list_hash
 from ethfixtures.wire.block import Block, Withdrawal, encode_withdrawal
 from ethfixtures.wire.decoding import DecodeError, Sublist, decode_item, split
 from ethfixtures.wire.hashing import keccak
@@ -65,7 +66,7 @@ def compare_listed(
     if is_valid and block is not None and built is not None:
         yield from compare_access_lists(key, listed, built, len(block.transactions))
     elif is_valid or stated is not None:
-        yield compare_access_list_hash(key, listed, stated)
+        yield compare(f"{key} (its hash)", access_list_hash(listed), stated), None
 
 
 def can_check_receipts(claims: Sequence[DecodedReceipt], result: Import) -> bool:

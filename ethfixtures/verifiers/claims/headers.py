@@ -19,9 +19,8 @@ _real_values = attrgetter(*Header.FIELDS)
 
 def header_from(claimed: object, **given: Any) -> Header:
     """From a `DecodedHeader`, or any model with some of its fields. The rest are defaults."""
-    pairs = zip(
-        Header.FIELDS, [getattr(claimed, name, None) for name in _NAMES.values()], strict=True
-    )
+    values = [getattr(claimed, name, None) for name in _NAMES.values()]
+    pairs = zip(Header.FIELDS, values, strict=True)
     return Header(**{name: value for name, value in pairs if value is not None} | given)
 
 
@@ -39,5 +38,4 @@ def compare_header(
     if expected != real and encode_header(header_from(claimed)) != encode_header(found):
         for key, left, right in zip(_NAMES, expected, real, strict=True):
             yield from compare(f"{where}.{key}", left, right)
-    if claimed.hash != found_hash:
-        yield from compare(f"{where}.hash", claimed.hash, found_hash)
+    yield from compare(f"{where}.hash", claimed.hash, found_hash)

@@ -46,7 +46,5 @@ def _worded(change: Change) -> str:
     if change.field == "exists":
         return f"{show(change.address)}: {'created' if change.after else 'deleted'}"
     slot = "" if change.slot is None else f"[{change.slot:#x}]"
-    shortened = mismatch(
-        f"{show(change.address)}.{change.field}{slot}", change.before, change.after
-    )
-    return f"{shortened.claim}: {shortened.expected} -> {shortened.found}"
+    cut = mismatch(change.field, change.before, change.after)
+    return f"{show(change.address)}.{change.field}{slot}: {cut.expected} -> {cut.found}"

@@ -12,13 +12,7 @@ from ethfixtures.state.stores import HashStore, PathStore
 from ethfixtures.state.table import Table
 from ethfixtures.state.trie import Trie, root_of_paths
 from ethfixtures.verifiers.claims.values import compare
-from ethfixtures.verifiers.results import (
-    NO_CASE,
-    MalformedCaseError,
-    Mismatch,
-    Status,
-    Verdict,
-)
+from ethfixtures.verifiers.results import NO_CASE, MalformedCaseError, Mismatch, Verdict
 from ethfixtures.wire.hashing import EMPTY_TRIE_ROOT, keccak
 
 # The trie recurses for each node on a path, so nested long keys could exhaust the stack.
@@ -97,7 +91,7 @@ def _neighbours(fixture: TrieOrderTest) -> Iterator[Mismatch]:
 def verify_hex_prefix(fixture: HexPrefixTest) -> Verdict:
     """How a node packs its path (Yellow Paper, appendix C)."""
     if any(nibble not in range(16) for nibble in fixture.nibbles):
-        return Verdict(status=Status.MALFORMED, reason="seq: a nibble is from 0 to 15")
+        raise MalformedCaseError("seq: a nibble is from 0 to 15")
     path = b"".join(b"%x" % nibble for nibble in fixture.nibbles)
     packed = pack_path(path, fixture.is_leaf)
     unpacked, is_leaf = unpack_path(packed)
