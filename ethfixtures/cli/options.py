@@ -240,7 +240,7 @@ def listed(values: Sequence[str]) -> list[str]:
         "matchers",
         multiple=True,
         metavar="FILE",
-        help="Add the rules of a TOML file: skips, slow cases, known failures, configs.",
+        help="Add the skips, slow cases, known failures and configs of a file, or go-stablenet.",
     ),
     click.option("--no-default-matcher", is_flag=True, help="Leave out the default rules."),
 )

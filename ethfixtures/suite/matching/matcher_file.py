@@ -74,7 +74,13 @@ class _Document:
 
 
 def load_matcher(path: str | os.PathLike[str]) -> Matcher:
-    """Read a matcher file. A fault in it is a ValueError that names the file and the place."""
+    """Read a matcher file, or the shipped one of a client, such as `go-stablenet`.
+
+    A fault in it is a ValueError that names the file and the place.
+    """
+    shipped = Path(__file__).with_name("clients") / f"{Path(path).name}.toml"
+    if not Path(path).is_file() and os.fspath(path) == shipped.stem and shipped.exists():
+        return Matcher(tuple(evolve(rule, default=True) for rule in load_matcher(shipped).rules))
     try:
         table = _table(Path(path).read_text(encoding="utf-8-sig"))
         if str(table.get("version")) != str(VERSION):
