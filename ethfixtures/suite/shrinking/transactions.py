@@ -40,6 +40,12 @@ def _rekeyed(accounts: Allocation, sender: bytes) -> tuple[Allocation, Address] 
 
 
 def _shrink_bytes(data: bytes, holds: Callable[[bytes], bool]) -> None:
+    """Bytes become zero first, which makes a number smaller and moves nothing after it."""
+    if holds(b""):
+        return
+    for at in [at for at, byte in enumerate(data) if byte][:_LONGEST_COMBED]:
+        if holds(zeroed := data[:at] + b"\0" + data[at + 1 :]):
+            data = zeroed
     size = -(-len(data) // _LONGEST_COMBED) or 1
     pieces = [data[start : start + size] for start in range(0, len(data), size)]
     reduced(pieces, lambda rest: holds(b"".join(rest)))
@@ -66,8 +72,6 @@ def shrink_transaction(search: Search) -> None:
     change(value=(0,))
     if template.to is not None:  # Else the data is code.
         _shrink_bytes(template.data[0], lambda data: change(data=(data,)))
-    elif template.data[0]:
-        change(data=(b"",))
     if template.authorizations and not change(authorizations=None):
         reduced(template.authorizations, lambda rest: change(authorizations=tuple(rest)))
     if template.blob_hashes and not change(blob_hashes=None, max_fee_per_blob_gas=None):
@@ -224,9 +228,9 @@ def _shrink_sent(search: Search, at: int) -> None:
 
     any(change(gas_limit=gas) for gas in _GAS_LIMITS if gas < first.gas_limit)
     change(value=0)
-    _shrink_bytes(first.data, lambda data: change(data=data))
     if first.to is None:
-        code = sent_in(_chain(search))[at][1].data
-        shrink_code(code, lambda data: change(data=data), has_push0=False)
+        shrink_code(first.data, lambda data: change(data=data), has_push0=False)
+    else:
+        _shrink_bytes(first.data, lambda data: change(data=data))
     reduced(first.access_list, lambda rest: change(access_list=tuple(rest)))
     reduced(first.authorizations, lambda rest: change(authorizations=tuple(rest)))
