@@ -7,6 +7,11 @@ from pathlib import Path
 from setuptools import Extension, find_packages, setup
 
 MARKER = "# Compiled by mypyc."
+C_FLAGS = {
+    # BLAKE2's sums must wrap, whatever CFLAGS holds. Calls into CPython are much of the work.
+    "linux": ["-fwrapv", "-fno-plt"],
+    "darwin": ["-fwrapv"],
+}.get(sys.platform, [])
 
 
 def extensions() -> list[Extension]:
@@ -24,8 +29,7 @@ def extensions() -> list[Extension]:
     compiled = mypycify([*flags, *hot], group_name="ethfixtures.compiled", debug_level="0")
     for extension in compiled:
         extension.optional = True
-        if sys.platform == "linux":  # Calls into CPython are much of the work.
-            extension.extra_compile_args = [*extension.extra_compile_args, "-fno-plt"]
+        extension.extra_compile_args = [*extension.extra_compile_args, *C_FLAGS]
     return compiled
 
 

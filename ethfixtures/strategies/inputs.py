@@ -6,9 +6,9 @@ from hashlib import sha256
 
 from cryptography.hazmat.primitives.asymmetric.ec import SECP256R1, derive_private_key
 from hypothesis import strategies as st
-from py_arkworks_bls12381 import G1Point, G2Point, Scalar
 
 from ethfixtures.evm.managers import signatures
+from ethfixtures.evm.precompiles.bls12_points import G1Point, G2Point, Scalar
 from ethfixtures.evm.precompiles.bls_signatures import SIGNING_DOMAIN
 from ethfixtures.evm.precompiles.routines import run
 from ethfixtures.forks.precompiles import Precompile

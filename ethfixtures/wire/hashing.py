@@ -4,11 +4,20 @@
 
 from typing import Final
 
-from sha3 import keccak_256
+try:
+    from sha3 import keccak_256, keccak_512
+except ModuleNotFoundError:
+    from ethfixtures.wire.keccak_substitute import keccak_256, keccak_512
 
 
 def keccak(data: bytes) -> bytes:
     digest: bytes = keccak_256(data).digest()
+    return digest
+
+
+def long_keccak(data: bytes) -> bytes:
+    """Keccak-512, which only Ethash uses."""
+    digest: bytes = keccak_512(data).digest()
     return digest
 
 

@@ -1,15 +1,9 @@
-"""secp256k1 signatures: who signed a transaction, and signing one.
-
-Recovery is paid on every case, so it calls coincurve directly; a property holds it equal to
-eth-keys. Signing is rare, and imports eth-keys on first use because that takes 0.1 s.
-"""
+"""secp256k1 signatures: who signed a transaction, and signing one."""
 
 # Compiled by mypyc.
 
 from functools import lru_cache
-from typing import Any, Final
-
-from coincurve import PublicKey
+from typing import Final
 
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.transaction import (
@@ -20,6 +14,11 @@ from ethfixtures.wire.transaction import (
     fee_payer_message,
     sender_message,
 )
+
+try:
+    from ethfixtures.wire.secp256k1 import public_key, recover_key, sign
+except ModuleNotFoundError:
+    from ethfixtures.wire.secp256k1_substitute import public_key, recover_key, sign
 
 SECP256K1_ORDER: Final = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141
 MAX_LOW_S: Final = SECP256K1_ORDER // 2  # EIP-2
@@ -32,7 +31,7 @@ def recover_address(digest: bytes, y_parity: int, r: int, s: int) -> bytes | Non
         return None
     signature = r.to_bytes(32, "big") + s.to_bytes(32, "big") + (b"\x01" if y_parity else b"\x00")
     try:
-        key = PublicKey.from_signature_and_message(signature, digest, None)
+        key = recover_key(digest, signature)
     except ValueError:
         return None
     return _address(key)
@@ -61,7 +60,7 @@ def is_secret_key(secret_key: bytes) -> bool:
 
 @lru_cache(maxsize=4096)
 def address_of(secret_key: bytes) -> bytes:
-    return _address(PublicKey.from_valid_secret(_checked(secret_key)))
+    return _address(public_key(_checked(secret_key)))
 
 
 def sign_transaction(tx: Transaction, secret_key: bytes) -> Transaction:
@@ -84,15 +83,9 @@ def sign_as_fee_payer(tx: Transaction, secret_key: bytes) -> Transaction:
 
 def sign_digest(digest: bytes, secret_key: bytes) -> tuple[int, int, int]:
     """The y parity, `r` and low `s` of the deterministic signature (RFC 6979)."""
-    signature = _signing_key(secret_key).sign_msg_hash(digest)
-    return signature.v, signature.r, signature.s
-
-
-@lru_cache(maxsize=256)  # Making one costs more than signing with it.
-def _signing_key(secret_key: bytes) -> Any:
-    from eth_keys.datatypes import PrivateKey as SigningKey
-
-    return SigningKey(_checked(secret_key))
+    signature = sign(digest, _checked(secret_key))
+    r, s = int.from_bytes(signature[:32], "big"), int.from_bytes(signature[32:64], "big")
+    return signature[64], r, s
 
 
 def _v_offset(tx: Transaction) -> int:
@@ -105,8 +98,8 @@ def _recover_low_s(message: bytes, y_parity: int, r: int, s: int) -> bytes | Non
     return recover_address(keccak(message), y_parity, r, s) if s <= MAX_LOW_S else None
 
 
-def _address(key: PublicKey) -> bytes:
-    return keccak(key.format(False)[1:])[12:]
+def _address(key: bytes) -> bytes:
+    return keccak(key)[12:]
 
 
 def _checked(secret_key: bytes) -> bytes:

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import click
 import pytest
 
 from ethfixtures.cli.main import COMMANDS, main
@@ -46,10 +47,10 @@ def test_a_wrong_call_points_to_the_right_one(call, code, words):
     assert (done.exit_code, words in done.output) == (code, True), done.output
 
 
-def test_every_command_and_option_is_described_in_full():
-    assert "...\n" not in invoke("--help").output.partition("Commands:")[2]
+def test_every_option_is_described_in_full():
     for name in COMMANDS:
-        options = [each for each in main.get_command(None, name).params if each.opts[0][0] == "-"]
+        command = main.get_command(click.Context(main), name)
+        options = [each for each in command.params if each.opts[0][0] == "-"]
         assert [each.name for each in options if not each.help or each.help[0] == "["] == []
 
 

@@ -3,9 +3,7 @@
 from functools import lru_cache
 from math import isqrt
 
-from sha3 import keccak_512
-
-from ethfixtures.wire.hashing import keccak
+from ethfixtures.wire.hashing import keccak, long_keccak
 
 _ROW = 64
 _PAGE = 128
@@ -31,14 +29,14 @@ def dataset_size(epoch: int) -> int:
 def cache_hash(epoch: int) -> bytes:
     """Keccak-256 of the light cache. Building that takes a second or two for an early epoch."""
     count = cache_size(epoch) // _ROW
-    rows = [keccak_512(seed(epoch)).digest()]
+    rows = [long_keccak(seed(epoch))]
     while len(rows) < count:
-        rows.append(keccak_512(rows[-1]).digest())
+        rows.append(long_keccak(rows[-1]))
     for _ in range(_CACHE_ROUNDS):
         for index, row in enumerate(rows):
             other = rows[int.from_bytes(row[:4], "little") % count]
             mixed = int.from_bytes(rows[index - 1], "big") ^ int.from_bytes(other, "big")
-            rows[index] = keccak_512(mixed.to_bytes(_ROW, "big")).digest()
+            rows[index] = long_keccak(mixed.to_bytes(_ROW, "big"))
     return keccak(b"".join(rows))
 
 

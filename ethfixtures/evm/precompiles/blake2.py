@@ -1,8 +1,11 @@
 """The compression function F of BLAKE2b (EIP-152)."""
 
-from blake2b import decode_and_compress
-
 from ethfixtures.evm.precompiles.prices import BLAKE2_INPUT_SIZE
+
+try:
+    from blake2b import decode_and_compress
+except ModuleNotFoundError:
+    from ethfixtures.evm.precompiles.blake2_substitute import decode_and_compress
 
 
 def compress(data: bytes) -> bytes | None:

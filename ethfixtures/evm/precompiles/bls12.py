@@ -2,8 +2,7 @@
 
 from typing import Final, TypeVar
 
-from py_arkworks_bls12381 import GT, G1Point, G2Point, Scalar
-
+from ethfixtures.evm.precompiles.bls12_points import GT, G1Point, G2Point, Scalar
 from ethfixtures.evm.precompiles.prices import (
     BLS12_G1_TERM_SIZE,
     BLS12_G2_TERM_SIZE,

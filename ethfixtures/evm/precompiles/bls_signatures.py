@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Final
 
-from py_arkworks_bls12381 import GT, G1Point, G2Point
-
 from ethfixtures.evm.precompiles.bls12 import decompress
+from ethfixtures.evm.precompiles.bls12_points import GT, G1Point, G2Point
 from ethfixtures.evm.precompiles.words import FALSE, TRUE, failing_on_bad_input
 
 SIGNING_DOMAIN: Final = b"BLS_SIG_BLS12381G2_XMD:SHA-256_SSWU_RO_POP_"

@@ -3,9 +3,8 @@
 from hashlib import sha256
 from typing import Final
 
-from py_arkworks_bls12381 import GT, G1Point, G2Point, Scalar
-
 from ethfixtures.evm.precompiles.bls12 import decompress
+from ethfixtures.evm.precompiles.bls12_points import GT, G1Point, G2Point, Scalar
 from ethfixtures.evm.precompiles.words import failing_on_bad_input
 
 _FIELD_ELEMENTS_PER_BLOB: Final = 4096

@@ -5,8 +5,7 @@ import hmac
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from py_arkworks_bls12381 import G1Point, G2Point, Scalar
-
+from ethfixtures.evm.precompiles.bls12_points import G1Point, G2Point, Scalar
 from ethfixtures.evm.precompiles.bls_signatures import SIGNING_DOMAIN
 from ethfixtures.wire.hashing import keccak
 from ethfixtures.wire.signing import address_of
