@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -14,7 +15,16 @@ ROOT = Path(__file__).parent
 PROJECT = nox.project.load_toml(ROOT / "pyproject.toml")
 EELS = "ethereum-execution==2.20.0"  # Its pins clash with ours, so it gets its own environment.
 GETH = "github.com/ethereum/go-ethereum/cmd/evm@v1.17.12"
+PLATFORMS = [
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "aarch64-unknown-linux-musl",
+    "x86_64-apple-darwin",
+    "aarch64-apple-darwin",
+]
 ALL_EXTRAS = ",".join(PROJECT["project"]["optional-dependencies"])
+# Elsewhere the extra has no wheel, and a newcomer's first command must not need a compiler.
+ETHASH_IF_BUILT = "ethash; python_version < '3.14' and platform_machine == 'x86_64'"
 
 # Keeps the uncompiled sources here from hiding the installed package.
 INSTALLED = {"PYTHONSAFEPATH": "1"}
@@ -26,7 +36,7 @@ def install(session: nox.Session, extras: str, *packages: str, compiler: bool = 
     wanted = repr((wheel, extras, packages))
     stamp = Path(session.virtualenv.location, "installed")
     if not stamp.exists() or stamp.read_text() != wanted:
-        session.install(f"{wheel}[{extras}]", *packages)
+        session.install(f"{wheel}[{extras}]" if extras else str(wheel), *packages)
         session.install("--force-reinstall", "--no-deps", str(wheel))  # Its version is the same.
         stamp.write_text(wanted)
 
@@ -43,6 +53,8 @@ def build_wheel(session: nox.Session, compiler: bool) -> Path:
     if not any(folder.glob("*.whl")):
         shutil.rmtree(kind, ignore_errors=True)
         session.install("build")
+        if compiler:
+            session.log("Compiling ethfixtures. This takes about a minute, the first time only.")
         # By way of the source package, so that nothing of an earlier build gets in.
         command = ["python", "-P", "-m", "build", f"--outdir={folder}", str(ROOT)]
         session.run(*command, env={} if compiler else {"CC": "no-compiler"}, silent=True)
@@ -56,7 +68,7 @@ def group(name: str) -> tuple[str, ...]:
 @nox.session
 def fixtures(session: nox.Session) -> None:
     """Verify our fixtures, or those named after `--`, under all four storage variants."""
-    install(session, "ethash")
+    install(session, "", ETHASH_IF_BUILT)
     session.chdir(session.invoked_from)
     fallback = {"ETHFIXTURES_PATH": str(ROOT / "fixtures")}  # Also where only options are given.
     session.run("ethfixtures", "run", "--schemes=all", *session.posargs, env=fallback)
@@ -81,6 +93,52 @@ def tests(session: nox.Session, build: str) -> None:
     install(session, ALL_EXTRAS, *group("test"), compiler=build == "compiled")
     arguments = session.posargs or ["--numprocesses=auto"]
     session.run("pytest", *arguments, env={**INSTALLED, "ETHFIXTURES_BUILD": build})
+
+
+# Quick tests, chosen for the libraries that they call.
+LOWEST_TESTS = [
+    "tests/cli/test_help.py",
+    "tests/cli/test_run.py::test_a_terminal_gets_a_progress_bar",
+    "tests/coverage/test_command.py::test_the_page_has_a_cell_for_each_rule_and_fork_and_keeps_names_text",
+    "tests/drafts/test_drafts.py::test_abi_values",
+    "tests/precompiles/test_routines.py",
+    "tests/suite/test_running.py::test_dask_workers_need_no_shared_disk",
+    "tests/test_build.py::test_the_examples_are_installed_and_pass",
+    "tests/cli/test_fetch.py::test_the_latest_release_is_the_highest_version_and_is_cached_as_that",
+]
+
+
+@nox.session
+def lowest(session: nox.Session) -> None:
+    """Build and test without compiling, on the lowest version that we declare of everything."""
+    project = PROJECT["project"]
+    declared = [*project["dependencies"], *PROJECT["build-system"]["requires"]]
+    declared += [each for extra in project["optional-dependencies"].values() for each in extra]
+    pins = [re.sub(r"^([\w-]+)>=", r"\1==", each) for each in declared]
+    session.install("uv")
+    installing = ["uv", "pip", "install", "--quiet", "--python", session.virtualenv.location]
+    session.run(*installing, *pins, *group("test"), "build")
+    folder = Path(session.create_tmp(), "dist").absolute()
+    shutil.rmtree(folder, ignore_errors=True)
+    building = ["python", "-P", "-m", "build", "--no-isolation", f"--outdir={folder}", str(ROOT)]
+    session.run(*building, env={"ETHFIXTURES_PURE": "1"}, silent=True)
+    session.run(*installing, "--reinstall", "--no-deps", str(next(folder.glob("*.whl"))))
+    arguments = session.posargs or LOWEST_TESTS
+    session.run("pytest", *arguments, env={**INSTALLED, "ETHFIXTURES_BUILD": "pure"})
+
+
+@nox.session
+def wheels(session: nox.Session) -> None:
+    """Check that every dependency has a wheel for each Python and platform that we name."""
+    session.install("uv")
+    resolving = ["uv", "pip", "compile", "pyproject.toml"]
+    newest = Path(session.create_tmp(), "newest.txt")
+    for python in nox.project.python_versions(PROJECT):
+        for platform in PLATFORMS:
+            target = [f"--python-version={python}", f"--python-platform={platform}"]
+            # pip takes the newest release, wheel or not, so that is the one that must have one.
+            session.run(*resolving, *target, f"--output-file={newest}", "--upgrade", silent=True)
+            session.run(*resolving, *target, f"-c{newest}", "--only-binary=:all:", silent=True)
 
 
 @nox.session

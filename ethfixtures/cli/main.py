@@ -34,8 +34,8 @@ JOBS = {
         ("import-chain", "import_chain", "Turn a node's block export into a blockchain test."),
     ],
     "Study a suite or a fork": [
-        ("coverage", "coverage", "Show which rules a suite exercises."),
-        ("extract", "extract", "Write the selected cases into a folder."),
+        ("coverage", "coverage", "Show what a suite reaches, and which rules it pins."),
+        ("extract", "extract", "Write the selected cases, or the few that matter."),
         ("forks", "forks", "List, show or compare forks."),
     ],
 }

@@ -60,7 +60,9 @@ _EVMONE = Family(
 
 # What each program's `--help` says. The first that fits is taken.
 _SIGNS = {
-    r"(?is)\bdumpgenesis\b.*\bimport\b.*\b(gstable|stablenet)\b": Family(wording="geth", is_node=True),
+    r"(?is)\bdumpgenesis\b.*\bimport\b.*\b(gstable|stablenet)\b": Family(
+        wording="geth", is_node=True
+    ),
     "EVM tool for execution specs": Family(
         wording="eels",
         transition=Dialect(
