@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ethfixtures.cli.process import mend_inheritance
 from ethfixtures.cli.startup import importing
 
 _ALIASES = {"transition": "t8n", "transaction": "t9n"}
@@ -22,6 +23,7 @@ class _GoGroup(click.Group):
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        mend_inheritance()
         words = list(self._respelled(iter(args)))
         if name := next((word for word in words if not word.startswith("-")), None):
             words.remove(name)

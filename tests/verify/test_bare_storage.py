@@ -103,7 +103,7 @@ def test_the_commands_say_which_and_pin_it(here):
     write("both.json", {"collides": following(True), "wipes": following(False)})
     done = run_command("both.json")
     assert (done.code, [line["eip7610"] for line in done.lines]) == (0, [True, False])
-    assert "1 follow EIP-7610 and 1 wipe" in done.text
+    assert "1 follow EIP-7610 and 1 do not" in done.text
     for flag, passes in (("--eip7610", [True, False]), ("--no-eip7610", [False, True])):
         lines = run_command("both.json", flag).lines
         assert [line["status"] == "pass" for line in lines] == passes
