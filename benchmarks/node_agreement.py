@@ -13,7 +13,7 @@ import ethfixtures
 _MOST_GAS = 10**9  # Beyond it, a case may loop for minutes.
 
 
-def sample(paths, per_test, random):
+def sample(paths, least, per_test, random):
     """Tests in a random order, each cut down to a few cases of its last fork."""
     files = sorted(file for path in paths for file in Path(path).rglob("*.json"))
     random.shuffle(files)
@@ -22,7 +22,9 @@ def sample(paths, per_test, random):
         test = random.choice(tests) if tests else None
         if test and test.post and max(test.transaction.gas_limit) <= _MOST_GAS:
             fork, cases = list(test.post.items())[-1]
-            yield evolve(test, post={fork: tuple(random.sample(cases, min(per_test, len(cases))))})
+            chosen = tuple(random.sample(cases, min(per_test, len(cases))))
+            if len(chosen) >= least:
+                yield evolve(test, post={fork: chosen})
 
 
 def main():
@@ -32,12 +34,13 @@ def main():
     parser.add_argument("paths", nargs="+")
     parser.add_argument("--fork", default="Boho")
     parser.add_argument("--cases", type=int, default=2000)
+    parser.add_argument("--least", type=int, default=1, help="cases in a test, which share an init")
     parser.add_argument("--per-test", type=int, default=30)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     contracts, counts = ethfixtures.load_contracts(options.contracts), Counter()
     statuses = Counter()
-    for test in sample(options.paths, options.per_test, Random(options.seed)):
+    for test in sample(options.paths, options.least, options.per_test, Random(options.seed)):
         try:
             chains = list(ethfixtures.fill_as_chains(test, options.fork, contracts=contracts))
         except ethfixtures.FillError as error:

@@ -143,7 +143,9 @@ class Fuzzer:
         if self._timeout is None:
             yield from (self._rounds(*each, deadline) for each in plan)
             return
-        limit = self._timeout + _ROUND_SECONDS
+        # A node starts twice for each chain.
+        starting = _LARGEST_ROUND * (not self._rounds.pair.options.engine.runs("state"))
+        limit = self._timeout + _ROUND_SECONDS + starting
         idle = [stack.enter_context(Delegate(self._rounds, limit)) for _ in range(jobs)]
         busy: dict[Connection, tuple[Delegate[Harvest], tuple[int, int]]] = {}
         while True:
