@@ -7,6 +7,7 @@ import ethfixtures
 from ethfixtures import Account, Opcode, Options, fork_named
 from ethfixtures.chain.probe import Probe
 from ethfixtures.engines.builtin import BuiltInEngine
+from ethfixtures.engines.errors import NoAccountsError
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Exit, Step
 from ethfixtures.state.changes import Change, state_changes
@@ -173,3 +174,24 @@ def test_a_probe_of_one_block_is_given_to_no_other():
         ethfixtures.verify(fixture, tracer=Probe(None, one := TraceCollector(), block=position))
         by_block += one.events
     assert by_block == everything.events != []
+
+
+def test_a_client_that_lists_no_accounts_still_has_its_trace_shown():
+    class Hidden:
+        root = bytes(32)
+
+        def accounts(self):
+            raise NoAccountsError("the client does not show its accounts")
+
+    class Secretive(BuiltInEngine):
+        def load(self, accounts, scheme):
+            execute = super().load(accounts, scheme)
+            return lambda case: evolve(execute(case), world=Hidden())
+
+    test = calling("0x600100")
+    del test["post"]["Cancun"][0]["state"]
+    fixture, options = loaded(test), Options(engine=Secretive())
+    [result] = ethfixtures.verify(fixture, engine=options.engine)
+    assert result.status == "fail", result.reason
+    found = explain(fixture, result, options=options)
+    assert (found.changes, opcodes(found)) == ((), [0x60, 0x00])

@@ -127,7 +127,8 @@ def compare_rejection(
     elif rejected == bool(expected):
         return ()
     broken = "|".join(sorted(reasons))
-    found = f"{broken} ({error})" if broken and error else broken or error or "a rejection"
+    adds_words = broken and error and error != broken  # Some clients speak in the rules' names.
+    found = f"{broken} ({error})" if adds_words else broken or error or "a rejection"
     return (Mismatch(claim, expected or "no rejection", found if rejected else "no rejection"),)
 
 

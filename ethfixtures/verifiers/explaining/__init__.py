@@ -1,12 +1,14 @@
 """Why a case fails: the transaction at fault, what it changed, and its trace."""
 
 import re
+from contextlib import suppress
 from typing import Final
 
 from attrs import evolve, frozen
 
 from ethfixtures.chain.probe import FINISHED
 from ethfixtures.engines.chains import Import
+from ethfixtures.engines.errors import NoAccountsError
 from ethfixtures.engines.passed_chain import PassedChain
 from ethfixtures.evm.limits import LimitExceededError
 from ethfixtures.evm.trace_lines import trace_line
@@ -82,7 +84,9 @@ def explained(replay: Replay, limit: int | None) -> Explanation:
 
 def _explain_state(replay: Replay, run: StateRun, gas_limit: int | None) -> Explanation:
     case, execution = run.case, run.execution
-    found = Explanation(transaction=0, changes=state_changes(case.pre, execution.world.accounts()))
+    found = Explanation(transaction=0)
+    with suppress(NoAccountsError):  # Such a client may still give a trace.
+        found = evolve(found, changes=state_changes(case.pre, execution.world.accounts()))
     if execution.rejected:
         return _remarking(found, "the transaction was rejected, so it has no trace")
     if execution.gas_used:
