@@ -11,16 +11,28 @@ from pathlib import Path
 import pytest
 
 import ethfixtures
-from tests.runs import environment
+from tests.runs import environment, invoke
 from tests.samples import FIXTURES
 
 ROOT = FIXTURES.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 RUNNERS = {"python": [sys.executable, "-c"], "sh": ["bash", "-euo", "pipefail", "-c"]}
 
 
 def blocks(page, language):
     return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def unprinted(shown, printed):
+    """The lines that were not printed, in this order. In a line, `…` stands for any text."""
+    missing, start = [], 0
+    for line in filter(None, shown.splitlines()):
+        pattern = re.compile("(?m)^" + ".*".join(map(re.escape, line.split("…"))) + "$")
+        if not (found := pattern.search(printed, start)):
+            missing.append(line)
+        elif line != "…":
+            start = found.end()
+    return missing
 
 
 @pytest.mark.parametrize(
@@ -35,10 +47,13 @@ def test_the_examples_run(page, language, tmp_path):
         [*RUNNERS[language], "\n".join(blocks(page, language))],
         cwd=tmp_path,
         env=environment() | {"PATH": path},
-        capture_output=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
     )
-    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    assert done.returncode == 0, done.stdout[-4000:]
+    if page.parent.name == "tutorials":
+        assert unprinted("".join(blocks(page, "text")), done.stdout) == [], done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -53,7 +68,16 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT)})" not in readme] == []
+
+
+def test_the_failure_in_the_readme_is_real():
+    files = [FIXTURES / "state/add.json", FIXTURES / "state/frontier.json"]
+    arguments = ["--fork", "Frontier,Cancun", "--jobs", 1, "--engine", "tests.faulty:Dear"]
+    printed = invoke("run", *files, *arguments).output
+    printed = printed.replace(f"{ROOT}/", "").replace("tests.faulty:Dear", "./evm")
+    [shown] = blocks(ROOT / "README.md", "text")
+    assert unprinted(shown, printed) == [], printed
 
 
 def test_the_reference_has_every_public_name():
@@ -82,7 +106,7 @@ def shown_imports(text):
     return found
 
 
-def test_every_import_that_the_docs_show_passes_mypy_strict(tmp_path):
+def test_every_import_that_the_docs_show_and_the_tutorials_tool_pass_mypy_strict(tmp_path):
     shown = {("ethfixtures", name) for name in ethfixtures.__all__}
     shown = shown.union(*(shown_imports(page.read_text("utf-8")) for page in PAGES))
     assert {"Chain", "Limits", "Tracer", "ordered_root", "open_database"} <= {n for _, n in shown}
@@ -90,6 +114,8 @@ def test_every_import_that_the_docs_show_passes_mypy_strict(tmp_path):
         f"from {module} import {name} as n{at}" for at, (module, name) in enumerate(sorted(shown))
     ]
     (user := tmp_path / "user.py").write_text("\n".join(lines))
-    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", user]
+    tutorial = blocks(ROOT / "docs/tutorials/build-a-tool.md", "python")
+    (tool := tmp_path / "tool.py").write_text("\n".join(tutorial))
+    command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", user, tool]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
