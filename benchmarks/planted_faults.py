@@ -67,7 +67,7 @@ FAULTS = [
      "self.snapshot.put(owner + path, value or None)",
      "value and self.snapshot.put(owner + path, value)"),
     ("snapshot: not restored in a reorganisation", "state/database",
-     "self.snapshot.restore(version.snapshot)", "pass"),
+     "self.snapshot.restore(version.snapshot)", "0"),
     ("signing: the chain id is not signed", "wire/transaction",
      "items += _signature(tx.chain_id, 0, 0)", "pass"),
     ("signing: an authority may have a high s", "wire/signing",

@@ -78,3 +78,5 @@ def test_every_planted_fault_has_its_one_place():
     faults = runpy.run_path(str(SCRIPTS / "planted_faults.py"))["FAULTS"]
     sources = {module: (ROOT / f"ethfixtures/{module}.py").read_text() for _, module, *_ in faults}
     assert [name for name, module, right, _ in faults if sources[module].count(right) != 1] == []
+    for name, module, right, wrong in faults:
+        compile(sources[module].replace(right, wrong), name, "exec")
