@@ -189,12 +189,11 @@ def eels_program(session: nox.Session) -> Path:
 
 @nox.session
 def benchmarks(session: nox.Session) -> None:
-    """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--revme PATH] ...`."""
-    install(session, "py-evm", *group("benchmarks"))
-    eels = eels_program(session)
+    """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--evmone PATH] ...`."""
+    install(session, *group("benchmarks"))
     session.chdir(session.invoked_from)
     script = str(ROOT / "benchmarks/peers.py")
-    session.run("python", script, f"--eels={eels}", *session.posargs)
+    session.run("python", script, *session.posargs)
 
 
 @nox.session

@@ -35,12 +35,12 @@ class Cost(NamedTuple):
         return f"{self.seconds:8.2f} s {self.cpu:8.2f} s CPU {self.megabytes:6.0f} MB"
 
 
-def measure(*command, feed="", output=os.devnull):
+def measure(*command, feed="", output=os.devnull, may_crash=False):
     launch = [sys.executable, "-S", "-c", LAUNCHER, output, *map(str, command)]
     code, seconds, cpu, peak = map(
         float, subprocess.check_output(launch, input=feed.encode()).split()
     )
-    if code not in (0, 1):
+    if code not in (0, 1) and not may_crash:
         sys.exit(f"exit code {code:.0f} from {command}")
     return Cost(seconds, cpu, peak * (1 if sys.platform == "darwin" else 1024) / 1e6)
 

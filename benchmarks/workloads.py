@@ -2,10 +2,12 @@
 
 import re
 import shutil
+from typing import NamedTuple
 from zlib import crc32
 
 STATE = ("spec-tests/fixtures/state_tests", "testdata/GeneralStateTests")
-LEGACY = "testdata/LegacyTests/Cancun/GeneralStateTests"
+CHAINS = "spec-tests/fixtures/blockchain_tests"
+BENCHMARKS = "spec-tests/benchmark/blockchain_tests"
 
 # The Go framework's slow and skipped tests, and the folders about curve precompiles.
 UNUSUAL = re.compile(
@@ -16,14 +18,46 @@ UNUSUAL = re.compile(
 )
 
 
+class Workload(NamedTuple):
+    title: str
+    kind: str
+    folders: tuple[str, ...]
+
+
+WORKLOADS = {
+    "state": Workload("State tests of EEST v5.4.0 and ethereum/tests", "state", STATE),
+    "chains": Workload("Chains of EEST v5.4.0", "blockchain", (CHAINS,)),
+    "instructions": Workload(
+        "The benchmark release's `instruction/` chains",
+        "blockchain",
+        (f"{BENCHMARKS}/benchmark/compute/instruction",),
+    ),
+    "receipts": Workload("Chains in the 2026 layout", "blockchain", ("spec-tests/2026-layout",)),
+    "amsterdam-state": Workload(
+        "Amsterdam's state tests",
+        "state",
+        ("amsterdam/filled/state_tests", "amsterdam/refilled/state_tests"),
+    ),
+    "amsterdam-chains": Workload(
+        "Amsterdam's chains",
+        "blockchain",
+        ("amsterdam/filled/blockchain_tests", "amsterdam/refilled/blockchain_tests"),
+    ),
+    "amsterdam-engine": Workload(
+        "Amsterdam's engine tests", "engine", ("amsterdam/filled/blockchain_tests_engine",)
+    ),
+}
+
+
 def held_out(corpus, *folders):
     """The half of the files that figures are reported on. Tuning uses the other half."""
     files = (path for folder in folders for path in sorted((corpus / folder).rglob("*.json")))
     return [path for path in files if _checksum(corpus, path) % 2]
 
 
-def ordinary(corpus, folders=STATE):
-    return [path for path in held_out(corpus, *folders) if not UNUSUAL.search(path.as_posix())]
+def ordinary(corpus, *folders):
+    files = held_out(corpus, *folders)
+    return [path for path in files if not UNUSUAL.search(path.relative_to(corpus).as_posix())]
 
 
 def sample(corpus, files, one_in):

@@ -24,9 +24,9 @@ CALLS = {
     "causes": ("suite SLT", "1 of 1, 1 failure: stack differs after SLT\n    from"),
     "filling": ("--drafts=3", "transaction"),
     "clients": ("{evm} --state=state --rounds=1", "State tests"),
-    "peers": ("corpus --geth={evm} --starts=1", "One small fixture"),
+    "peers": ("corpus --geth={evm} --starts=1 --only=all", "ms a case"),
     "planted_faults": ("prefix", "prefix: test_"),
-    "precompiles": ("", "pairing of 10"),
+    "precompiles": ("--geth={evm} --scale=0 --only=BN254.pairing,.2|KZG|P-256", "P-256"),
     "relabel": ("--client={evm} --fork=Osaka state", "same: executed"),
     "runner": ("state --size=1", "pytest"),
     "scaling": ("--size=3", "On 300"),
@@ -36,12 +36,11 @@ CALLS = {
 
 
 def make_corpus():
-    """One test in each folder that `peers.py` reads, under a name that its samples take."""
+    """One test in each folder that `peers.py` reads, under a name that is held out."""
     chains = json.loads((FIXTURES / "blockchain/forks.json").read_bytes()).values()
     for folder, test in {
         "spec-tests/fixtures/state_tests": state_test(),
         "spec-tests/fixtures/blockchain_tests": next(iter(chains)),
-        "testdata/LegacyTests/Cancun/GeneralStateTests": state_test("Shanghai"),
         "evm-benchmarks/benchmarks/main": state_test("Shanghai"),
     }.items():
         names = (f"{folder}/{number}.json" for number in range(1000))
