@@ -26,7 +26,7 @@ from ethfixtures import Precompile, dumps
 from ethfixtures.drafts import Contract, Expect, Signer, StateDraft, Transaction, label, op, push
 from ethfixtures.evm.precompiles.routines import run
 
-DISTINCT = 70  # More than any cache of ours holds, so that going round them never hits one.
+DISTINCT = 1100  # More than any cache of ours holds, so that going round them never hits one.
 # The secret of the KZG ceremony times the generator of G1.
 SECRET_IN_G1 = bytes.fromhex(
     "ad3eb50121139aa34db1d545093ac9374ab7bca2c0f3bf28"

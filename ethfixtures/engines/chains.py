@@ -1,17 +1,20 @@
 """What the verifiers of chains ask of an engine."""
 
 from collections.abc import Mapping
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from attrs import frozen
 
 from ethfixtures.evm.tracing import Tracer
-from ethfixtures.models.access_list import BlockAccessList
 from ethfixtures.models.account import Allocation
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.models.value import Plain
 from ethfixtures.wire.block import Block
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Receipt
+
+if TYPE_CHECKING:
+    from ethfixtures.models.access_list import BlockAccessList
 
 
 class StateView(Protocol):
@@ -27,7 +30,7 @@ class StateView(Protocol):
 
 
 @frozen(kw_only=True)
-class Import:
+class Import(Plain):
     """What became of one block. An engine need say no more than whether it was rejected."""
 
     rejected: bool = False
@@ -36,7 +39,7 @@ class Import:
     transaction: int | None = None  # The index of the first transaction at fault.
     # Up to any invalid transaction. Without them, only their root is checked.
     receipts: tuple[Receipt, ...] | None = None
-    access_list: BlockAccessList | None = None  # As execution made it. Else its hash is checked.
+    access_list: "BlockAccessList | None" = None  # As execution made it. Else its hash is checked.
     eip7610: bool | None = None  # As in `Execution`, for this block or an earlier one.
     # What the engine read from the RLP. The verifier works out whichever is left out.
     block: Block | None = None

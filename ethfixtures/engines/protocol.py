@@ -15,7 +15,7 @@ from ethfixtures.models.account import Account, Allocation
 from ethfixtures.models.arguments import require
 from ethfixtures.models.primitives import Hash32, HexBytes
 from ethfixtures.models.rejections import Rejection
-from ethfixtures.models.value import Value
+from ethfixtures.models.value import Plain, Value
 from ethfixtures.state.database import open_database
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
 from ethfixtures.wire.header import Header
@@ -42,7 +42,7 @@ def world_of(accounts: Allocation) -> StateView:
 
 
 @frozen
-class RootedWorld:
+class RootedWorld(Plain):
     """A root that an engine computed, with accounts that are fetched only when asked for."""
 
     root: bytes = field(converter=HexBytes)

@@ -26,7 +26,7 @@ def published(fork: Fork) -> Fork | None:
     return named if alike in (named, named.after_merge) else None
 
 
-@frozen(kw_only=True, cache_hash=True)
+@frozen(kw_only=True, unsafe_hash=True, cache_hash=True)
 class StandIn(Fork):
     """A fork of which we know only the name. Its rules are a guess, and decide no verdict."""
 

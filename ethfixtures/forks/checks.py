@@ -12,6 +12,8 @@ def check_fields(record: AttrsInstance, owner: str) -> None:
     """Each field holds what its annotation says, and no number is negative."""
     for field in fields(type(record)):
         value, kind = getattr(record, field.name), field.type
+        if type(value) is kind and (kind is not int or value >= 0):
+            continue  # Every start checks each field of each built-in fork.
         if get_origin(kind) in (tuple, frozenset):
             kind = get_origin(kind)
         if kind is int or (kind == int | None and value is not None):

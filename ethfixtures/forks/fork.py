@@ -12,6 +12,7 @@ from ethfixtures.forks.checks import Record, changed, check_fields, check_range,
 from ethfixtures.forks.gas import Gas, SelfDestructs, StateGas, StorageWrites
 from ethfixtures.forks.opcodes import Opcode
 from ethfixtures.forks.precompiles import Precompile, PrecompileChanges
+from ethfixtures.models.value import Plain
 from ethfixtures.wire.transaction import FEE_DELEGATED
 
 ETHER = 10**18
@@ -33,7 +34,7 @@ class DifficultyFormula(Enum):
 
 
 @frozen(kw_only=True)
-class Blobs:
+class Blobs(Plain):
     """EIP-4844, counted in blobs. The defaults are Cancun's."""
 
     target: int = 3
@@ -51,7 +52,7 @@ class Blobs:
 
 
 @frozen(kw_only=True)
-class StableNet:
+class StableNet(Plain):
     """StableNet's account flags, protocol logs, native managers and base fee."""
 
     coin_adapter: int = 0x1000  # These two may call the managers.
@@ -84,7 +85,7 @@ def _transaction_types(types: Iterable[int]) -> frozenset[int]:
 
 
 @frozen(kw_only=True)
-class Features:
+class Features(Plain):
     """All that a fork decides. The defaults are Frontier's."""
 
     chain_id: int = 1  # For fixtures whose config states none.
@@ -166,7 +167,7 @@ def _takes_name_and_fields_of(
     return lambda method: method
 
 
-@frozen(kw_only=True, cache_hash=True)
+@frozen(kw_only=True, unsafe_hash=True, cache_hash=True)
 class Fork(Features):
     """The rules in force for one block."""
 

@@ -3,12 +3,13 @@
 from attrs import frozen
 
 from ethfixtures.forks.checks import check_fields, check_range
+from ethfixtures.models.value import Plain
 
 MAX_PRICE = 2**32  # Keeps the sums over a run of opcodes within a machine word.
 
 
 @frozen(kw_only=True)
-class Gas:
+class Gas(Plain):
     """What transactions and opcodes pay beyond an opcode's fixed gas."""
 
     transaction: int = 21_000
@@ -61,7 +62,7 @@ class Gas:
 
 
 @frozen(kw_only=True)
-class StateGas:
+class StateGas(Plain):
     """EIP-8037: the second kind of gas, which pays for lasting growth of the state."""
 
     new_account: int = 0
@@ -75,7 +76,7 @@ class StateGas:
 
 
 @frozen(kw_only=True)
-class StorageWrites:
+class StorageWrites(Plain):
     """How SSTORE is priced."""
 
     net_metered: bool = False  # EIP-1283
@@ -91,7 +92,7 @@ class StorageWrites:
 
 
 @frozen(kw_only=True)
-class SelfDestructs:
+class SelfDestructs(Plain):
     """How SELFDESTRUCT is priced, and what it deletes."""
 
     gas: int = 0  # EIP-150; from EIP-2929 it is the opcode's fixed gas instead.

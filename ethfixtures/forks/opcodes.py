@@ -6,13 +6,14 @@ from attrs import evolve, frozen
 
 from ethfixtures.forks.checks import check_function, check_range, suggestion
 from ethfixtures.forks.gas import MAX_PRICE
+from ethfixtures.models.value import Plain
 
 _MAX_WORDS = 1024
 _STRUCTURAL = frozenset({0x00, 0x5B, *range(0x60, 0x80)})  # STOP, JUMPDEST and PUSH1 to PUSH32
 
 
 @frozen
-class Opcode:
+class Opcode(Plain):
     """One entry of a fork's instruction table.
 
     A built-in meaning is chosen by `name`. For one of your own, give `run`: it takes the `pops`

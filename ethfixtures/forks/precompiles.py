@@ -7,12 +7,13 @@ from attrs import evolve, frozen
 
 from ethfixtures.forks.checks import check_function, check_range, suggestion
 from ethfixtures.forks.gas import MAX_PRICE
+from ethfixtures.models.value import Plain
 
 Routine = Callable[[bytes], bytes | None] | Callable[[Any, bytes], bytes | None]
 
 
 @frozen
-class Precompile:
+class Precompile(Plain):
     """A contract that the EVM implements natively.
 
     A built-in routine is chosen by `name`. For one of your own, give `run`, which returns the

@@ -10,7 +10,7 @@ from ethfixtures.models.primitives import Address
 from ethfixtures.models.value import Value
 
 
-@frozen
+@frozen(eq=True)  # Compared so often that a method of its own pays.
 class Account(Value):
     nonce: Word = 0
     balance: Annotated[Word, Key("balance", "wei")] = 0

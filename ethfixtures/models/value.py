@@ -1,6 +1,8 @@
-"""How records print and hash, where what attrs would do is of little use."""
+"""How records compare, hash and print."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
 import attrs
@@ -8,16 +10,69 @@ import attrs
 from ethfixtures.models.primitives import HexBytes
 
 
-class Value:
-    """A base for frozen attrs classes: bytes print as hex, and a mapping is no bar to hashing."""
+class Plain:
+    """A base for frozen attrs classes, with the methods that attrs would compile for each.
+
+    Compiling those for every class is a tenth of a short run.
+    """
 
     __slots__ = ()
 
-    @classmethod
-    def __attrs_init_subclass__(cls) -> None:
-        # Each subclass gets methods of its own from attrs, so inheriting these would not do.
-        for name, method in ("__repr__", _repr), ("_repr_pretty_", _pretty), ("__hash__", _hash):
-            setattr(cls, name, method)
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        # attrs and Hypothesis go by what a class has itself, not by what it inherits.
+        for name in ("__eq__", "__hash__", "__repr__", "_repr_pretty_"):
+            if name not in vars(cls) and hasattr(cls, name):
+                setattr(cls, name, getattr(cls, name))
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is not type(self):
+            return NotImplemented
+        compared = _key(type(self), False)
+        return compared(self) == compared(other)
+
+    def __hash__(self) -> int:
+        return hash(_key(type(self), True)(self))
+
+    def __repr__(self) -> str:
+        listed = ", ".join(f"{name}={held!r}" for name, held in self._printed())
+        return f"{type(self).__name__}({listed})"
+
+    def _printed(self: Any) -> list[tuple[str, object]]:
+        names = (each.name for each in attrs.fields(type(self)) if each.repr)
+        return [(name, getattr(self, name)) for name in names]
+
+
+@cache
+def _key(record: Any, hashing: bool) -> Callable[[object], object]:
+    fields = [it for it in attrs.fields(record) if it.eq and not (hashing and it.hash is False)]
+    if not any(each.eq_key for each in fields):
+        return attrgetter("__class__", *(each.name for each in fields))
+    keys = [(each.name, each.eq_key or (lambda held: held)) for each in fields]
+    return lambda value: tuple(key(getattr(value, name)) for name, key in keys)
+
+
+class Value(Plain):
+    """For what users see: bytes print as hex, and a mapping is no bar to hashing."""
+
+    __slots__ = ()
+
+    def __hash__(self: Any) -> int:
+        """Equal records have equal scalars, and those are enough to tell most others apart."""
+        held = (getattr(self, each.name) for each in attrs.fields(type(self)) if each.eq)
+        return hash(tuple(each for each in held if isinstance(each, int | str | bytes)))
+
+    def _printed(self) -> list[tuple[str, object]]:
+        return [(name, hexed(held)) for name, held in super()._printed()]
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """For Hypothesis and IPython. The first would walk the fields and pass `__repr__` over."""
+        with printer.group(4, f"{type(self).__name__}(", ")"):
+            for at, (name, held) in enumerate(self._printed()):
+                printer.text("," if at else "")
+                printer.breakable(" " if at else "")
+                printer.text(f"{name}=")
+                printer.pretty(held)
 
 
 def hexed(value: object) -> object:
@@ -31,29 +86,3 @@ def hexed(value: object) -> object:
 
 def shown(value: object) -> str:
     return repr(hexed(value))
-
-
-def _printed(value: Any) -> list[tuple[str, object]]:
-    names = (each.name for each in attrs.fields(type(value)) if each.repr)
-    return [(name, hexed(getattr(value, name))) for name in names]
-
-
-def _repr(value: Value) -> str:
-    listed = ", ".join(f"{name}={held!r}" for name, held in _printed(value))
-    return f"{type(value).__name__}({listed})"
-
-
-def _pretty(value: Value, printer: Any, _: bool) -> None:
-    """For Hypothesis and IPython. The first would walk the fields and pass `__repr__` over."""
-    with printer.group(4, f"{type(value).__name__}(", ")"):
-        for at, (name, held) in enumerate(_printed(value)):
-            printer.text("," if at else "")
-            printer.breakable(" " if at else "")
-            printer.text(f"{name}=")
-            printer.pretty(held)
-
-
-def _hash(value: Any) -> int:
-    """Equal records have equal scalars, and those are enough to tell most others apart."""
-    held = (getattr(value, each.name) for each in attrs.fields(type(value)) if each.eq)
-    return hash(tuple(each for each in held if isinstance(each, int | str | bytes)))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from math import inf
-from multiprocessing.connection import Connection, wait
 from random import Random
 from time import monotonic
 
@@ -27,6 +26,7 @@ from ethfixtures.strategies.rounds import Finding, Harvest, Rounds
 from ethfixtures.strategies.values import resolved
 from ethfixtures.suite.shrinking import CannotShrinkError, explained, shrunk
 from ethfixtures.suite.shrinking.search import Pair, Trials
+from ethfixtures.suite.workers.channel import Channel, readable
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
 from ethfixtures.suite.workers.worker import TICK
 from ethfixtures.verifiers.options import Options
@@ -147,14 +147,14 @@ class Fuzzer:
         starting = _LARGEST_ROUND * (not self._rounds.pair.options.engine.runs("state"))
         limit = self._timeout + _ROUND_SECONDS + starting
         idle = [stack.enter_context(Delegate(self._rounds, limit)) for _ in range(jobs)]
-        busy: dict[Connection, tuple[Delegate[Harvest], tuple[int, int]]] = {}
+        busy: dict[Channel, tuple[Delegate[Harvest], tuple[int, int]]] = {}
         while True:
             while idle and (task := next(plan, None)):
                 worker = idle.pop()
                 busy[worker.begin(*task, deadline)] = worker, task
             if not busy:
                 return
-            ready = wait(list(busy), TICK)
+            ready = readable(busy, TICK)
             for done in [key for key, (it, _) in busy.items() if key in ready or it.is_overdue]:
                 worker, task = busy.pop(done)
                 idle.append(worker)

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import field, frozen, validators
+from attrs import field, frozen
 
 from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture
+from ethfixtures.models.value import Plain
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme, schemes_named
 from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.inputs.source import Source
@@ -29,16 +30,14 @@ def timed_out(timeout: float) -> tuple[Status, str]:
 
 
 @frozen(kw_only=True)
-class Job:
+class Job(Plain):
     rules: tuple[Rule, ...] = ()
     selection: Selection = EVERYTHING
     schemes: tuple[Scheme, ...] = field(default=(DEFAULT_SCHEME,), converter=schemes_named)
     options: Options = DEFAULT_OPTIONS
     runner: Runner = dispatch.runner  # What is done with each case.
     diagnoses: int = 0  # For how many failures.
-    timeout: float = field(
-        default=DEFAULT_TIMEOUT, validator=[validators.gt(0.0), validators.le(1e9)]
-    )
+    timeout: float = DEFAULT_TIMEOUT
     rulebook: Rulebook = field(init=False, eq=False, repr=False)
 
     @rulebook.default
@@ -47,6 +46,8 @@ class Job:
 
     def __attrs_post_init__(self) -> None:
         require("selection", self.selection, Selection, "a Selection")
+        if not 0 < self.timeout <= 1e9:
+            raise ValueError(f"'timeout' must be over 0 and at most 1e9 seconds: {self.timeout}")
 
 
 def options_named(
@@ -57,7 +58,7 @@ def options_named(
 
 
 @frozen
-class Piece:
+class Piece(Plain):
     """A file, or one of several parts of it that workers can take side by side."""
 
     source: Source
@@ -71,7 +72,7 @@ Task = tuple[Piece, ...]
 
 
 @frozen
-class Batch:
+class Batch(Plain):
     """Results on their way back. They travel together, since a message costs as much as a case."""
 
     results: list[Result]

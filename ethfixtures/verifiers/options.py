@@ -15,6 +15,7 @@ from ethfixtures.forks.names import Own, own_forks
 from ethfixtures.models.arguments import require
 from ethfixtures.models.config import Config
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.models.value import Plain
 from ethfixtures.state.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Lens(Protocol):
 
 
 @frozen(kw_only=True)
-class Options:
+class Options(Plain):
     engine: Engine = field(default=BUILT_IN, converter=engine_named)
     forks: Own = field(default=(), converter=own_forks)  # Fixtures can then name these.
     any_reason: bool = False  # An expected exception asks only for a rejection.

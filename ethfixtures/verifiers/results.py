@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import define, field, frozen
 
-from ethfixtures.models.value import Value
+from ethfixtures.models.value import Plain, Value
 
 if TYPE_CHECKING:
     from ethfixtures.chain.consensus.protocol import ChainSettings
@@ -37,7 +37,7 @@ NO_CASE = "the test holds no case"
 
 
 @frozen
-class Mismatch:
+class Mismatch(Plain):
     """One claim of a fixture that does not hold."""
 
     claim: str  # The fixture's own name for it, such as `hash` or `blocks[2].blockHeader.gasUsed`.
@@ -129,7 +129,7 @@ class ChainRun:
 
 
 @frozen(kw_only=True)
-class Verdict:
+class Verdict(Plain):
     """What a verifier finds. Any mismatch fails the case; `status` is for the other outcomes."""
 
     mismatches: tuple[Mismatch, ...] = ()
@@ -144,7 +144,7 @@ class Verdict:
 
 
 @frozen(kw_only=True)
-class Findings:
+class Findings(Plain):
     """What looking into a case shows. `remarks` say why any part is missing."""
 
     block: int | None = None  # Its position in the fixture's blocks or payloads.

@@ -1,7 +1,6 @@
 """Users' forks from the files that a command line or pytest's settings name."""
 
 import os
-import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from types import ModuleType
@@ -39,6 +38,8 @@ def _defined_in(path: str) -> Own:
         exec(compile(Path(path).read_bytes(), path, "exec"), vars(module))
         forks = own_forks(getattr(module, "FORKS", ()))
     except Exception as error:
+        import traceback
+
         lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at[0] == path]
         place = f"{path}, line {lines[-1]}" if lines else path
         raise ValueError(f"{place}: {type(error).__name__}: {error}") from None

@@ -10,9 +10,11 @@ from typing import IO, Final
 
 from attrs import field, frozen
 
+from ethfixtures.models.value import Plain
+
 
 @frozen
-class Limits:
+class Limits(Plain):
     """In bytes. Published files reach a few hundred MB, and releases some tens of GB unpacked."""
 
     file_size: int = 2 << 30
@@ -32,7 +34,7 @@ _SUFFIXES: Final = (".json", *_PACKED, *ARCHIVE_SUFFIXES, *_SEALED)
 
 
 @frozen
-class Source:
+class Source(Plain):
     """A small record that can be sent to another process."""
 
     location: str

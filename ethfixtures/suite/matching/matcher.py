@@ -6,6 +6,7 @@ from typing import TypedDict, Unpack
 from attrs import frozen
 
 from ethfixtures.models.config import Config
+from ethfixtures.models.value import Plain
 from ethfixtures.suite.matching.rules import ConfigRule, KnownFailure, Rule
 
 
@@ -20,7 +21,7 @@ class Conditions(TypedDict, total=False):
 
 
 @frozen
-class Matcher:
+class Matcher(Plain):
     """An immutable list of rules. Each method gives a new matcher with one rule more.
 
     `pattern` is a regular expression searched for in paths, test names and ids; `file` is one

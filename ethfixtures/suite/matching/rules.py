@@ -7,6 +7,7 @@ from attrs import Attribute, field, frozen
 
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.config import Config
+from ethfixtures.models.value import Plain
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
 from ethfixtures.verifiers.results import Mismatch, Status
 
@@ -28,7 +29,7 @@ def _address(rule: "Rule", attribute: "Attribute[str]", value: str) -> None:
 
 
 @frozen(kw_only=True)
-class Rule:
+class Rule(Plain):
     """Applies where every condition that it has holds. It has `pattern`, `file` or `ids`."""
 
     kind: str  # The name of the `Matcher` method that makes it.

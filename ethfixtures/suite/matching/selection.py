@@ -9,6 +9,7 @@ from attrs import field, frozen
 from ethfixtures.forks.ranges import forks_listed, is_chosen
 from ethfixtures.models.base import BaseFixture, Malformed, Unsupported
 from ethfixtures.models.outline import Outline
+from ethfixtures.models.value import Plain
 from ethfixtures.suite.inputs.source import shown
 from ethfixtures.suite.matching.identity import Origins
 from ethfixtures.suite.matching.patterns import Subject, compiled, matches
@@ -56,7 +57,7 @@ def _could_be_pasted(text: str) -> bool:
 
 
 @frozen(kw_only=True)
-class Selection:
+class Selection(Plain):
     """A case is selected if it meets every condition that is given."""
 
     run: str = ""  # A regular expression, or a part of an id as printed.

@@ -1,16 +1,15 @@
 """Calling one function again and again in a worker, so that a call can be given a time limit."""
 
 import os
-import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from mmap import mmap
-from multiprocessing.connection import Connection
 from time import monotonic
 from typing import Any, Generic, Self, TypeVar
 
 from ethfixtures.suite.job import timed_out
+from ethfixtures.suite.workers.channel import Channel, readable
 from ethfixtures.suite.workers.processes import Process, ending, pickled, start
 from ethfixtures.suite.workers.worker import TICK, leave, settle
 from ethfixtures.verifiers.results import Status
@@ -44,11 +43,11 @@ class Delegate(Generic[_Value]):
 
     def __call__(self, subject: object, *others: object) -> _Value:
         connection = self.begin(subject, *others)
-        while not (self.is_overdue or connection.poll(TICK)):
+        while not (self.is_overdue or readable([connection], TICK)):
             pass
         return self.finish()
 
-    def begin(self, subject: object, *others: object) -> Connection:
+    def begin(self, subject: object, *others: object) -> Channel:
         """The subject, such as a test with many cases, is sent only when it is a new one."""
         if self._process is None:
             self._process = start(partial(_serve, self._function), makes_files=True)
@@ -67,8 +66,8 @@ class Delegate(Generic[_Value]):
         """Once the connection that `begin` gave is ready, or the call is overdue."""
         assert self._process is not None
         try:
-            if self._process.connection.poll():
-                value: _Value = self._process.connection.recv()
+            if readable([self._process.connection], 0):
+                value: _Value = self._process.connection.receive_object()
                 return value
         except (EOFError, OSError):
             raise LostCallError(Status.ERROR, f"the worker {ending(self._end())}") from None
@@ -81,13 +80,13 @@ class Delegate(Generic[_Value]):
 
 
 def _serve(
-    function: Callable[..., object], connection: Connection, _: mmap, parent: int, scratch: str
+    function: Callable[..., object], connection: Channel, _: mmap, parent: int, scratch: str
 ) -> None:
     settle(scratch, lambda *_: None if os.getppid() == parent else leave(scratch))
     subject: tuple[Any, ...] = ()
     while True:
         try:
-            fresh, others = pickle.loads(connection.recv_bytes())
+            fresh, others = connection.receive_object()
         except (EOFError, OSError):
             leave(scratch)
         subject = fresh or subject

@@ -1,15 +1,16 @@
 """Worker processes under supervision: one that hangs or dies costs only the case it was on."""
 
+import pickle
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from functools import partial
-from multiprocessing.connection import wait
 from time import monotonic
 
 import msgspec
 
 from ethfixtures.engines.builtin import BUILT_IN
 from ethfixtures.suite.job import Batch, Job, Task, timed_out
+from ethfixtures.suite.workers.channel import readable
 from ethfixtures.suite.workers.processes import Process, ending, start
 from ethfixtures.suite.workers.worker import LOADING, PAGE, TICK, Assignment, Message, mark, serve
 from ethfixtures.verifiers.results import Result, Status
@@ -49,7 +50,7 @@ class Supervisor:
             self._watch()
             return None
         try:
-            message = _decode(self.process.connection.recv_bytes())
+            message = _decode(self.process.connection.receive_bytes())
         except (EOFError, OSError):
             return self._bury()
         self._reached = message.reached
@@ -63,7 +64,8 @@ class Supervisor:
     def _resume(self) -> None:
         mark(self.process.page, self._reached[0], LOADING)
         with suppress(OSError):  # A dead worker is dealt with when it is next read from.
-            self.process.connection.send(Assignment(self._task, self._reached, self._casualties))
+            assignment = Assignment(self._task, self._reached, self._casualties)
+            self.process.connection.send_bytes(pickle.dumps(assignment))
 
     def _watch(self) -> None:
         page = self.process.page
@@ -114,7 +116,7 @@ def supervised(tasks: Iterator[Task], supervisors: list[Supervisor]) -> Iterator
         busy = {each.process.connection: each for each in supervisors if each.busy}
         if not busy:
             return
-        ready = wait(list(busy), TICK)
+        ready = readable(busy, TICK)
         collected = (each.collect(ready=connection in ready) for connection, each in busy.items())
         batches = [batch for batch in collected if batch]
 

@@ -2,18 +2,15 @@
 
 import os
 import signal
-import subprocess
 import sys
-import tempfile
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from mmap import mmap
-from multiprocessing.connection import Connection, Pipe
 from typing import NamedTuple
 
+from ethfixtures.suite.workers.channel import Channel, channel_pair
 from ethfixtures.suite.workers.streams import open_closed_streams
-from ethfixtures.suite.workers.worker import PAGE, remove_scratch
+from ethfixtures.suite.workers.worker import PAGE, make_scratch, remove_scratch
 
 _BOOT = """\
 import sys
@@ -22,13 +19,13 @@ from ethfixtures.suite.workers.worker import serve_afresh
 serve_afresh(*map(int, sys.argv[1:4]), sys.argv[4])
 """
 
-Serve = Callable[[Connection, mmap, int, str], None]
+Serve = Callable[[Channel, mmap, int, str], None]
 """A worker's life, given its pipe, its page, its parent's id and its folder for temporary files."""
 
 
 class Process(NamedTuple):
     pid: int
-    connection: Connection
+    connection: Channel
     page: mmap
     wait: Callable[[], int]
     scratch: str
@@ -52,7 +49,7 @@ def start(serve: Serve, *, makes_files: bool) -> Process:
     open_closed_streams()
     # The kernel's list, since `threading` does not know the threads of native libraries.
     can_fork = sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
-    scratch = tempfile.mkdtemp(prefix="ethfixtures-") if makes_files else ""
+    scratch = make_scratch() if makes_files else ""
     try:
         return _fork(serve, scratch) if can_fork else _spawn(serve, scratch)
     except BaseException:
@@ -73,7 +70,7 @@ def pickled(value: object) -> bytes:
 
 
 def _fork(serve: Serve, scratch: str) -> Process:
-    ours, theirs = Pipe()
+    ours, theirs = channel_pair()
     page, parent = mmap(-1, PAGE.size), os.getpid()
     sys.stdout.flush()
     sys.stderr.flush()
@@ -82,8 +79,8 @@ def _fork(serve: Serve, scratch: str) -> Process:
             os.setsid()
             ours.close()
             serve(theirs, page, parent, scratch)
-        except BaseException:
-            traceback.print_exc()
+        except BaseException as error:
+            sys.__excepthook__(type(error), error, error.__traceback__)
         finally:
             os._exit(1)
     theirs.close()
@@ -98,8 +95,11 @@ def _exit_code(pid: int) -> int:
 
 
 def _spawn(serve: Serve, scratch: str) -> Process:
+    import subprocess
+    import tempfile
+
     message = pickled(serve)
-    ours, theirs = Pipe()
+    ours, theirs = channel_pair()
     with theirs, tempfile.TemporaryFile() as backing:
         backing.truncate(PAGE.size)
         page = mmap(backing.fileno(), PAGE.size)

@@ -6,14 +6,10 @@ time it, end it, and have another worker take up the task from the last result t
 
 import gc
 import os
-import pickle
-import shutil
 import signal
-import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from math import inf
 from mmap import mmap
-from multiprocessing.connection import Connection
 from struct import Struct
 from time import monotonic
 from typing import NamedTuple, NoReturn
@@ -25,6 +21,7 @@ from ethfixtures.suite.cases import LoadedTest, selected
 from ethfixtures.suite.diagnosing import Allowance
 from ethfixtures.suite.job import Batch, Job, Task
 from ethfixtures.suite.matching.sightings import Sightings
+from ethfixtures.suite.workers.channel import Channel
 from ethfixtures.verifiers.results import Case, Result, Status
 
 TICK = 0.2
@@ -75,7 +72,7 @@ def _rehearse(step: _Step) -> None:
 
 class _Service:
     def __init__(
-        self, job: Job, connection: Connection, page: mmap, parent: int, scratch: str
+        self, job: Job, connection: Channel, page: mmap, parent: int, scratch: str
     ) -> None:
         self._job = job
         self._connection = connection
@@ -167,6 +164,8 @@ def settle(scratch: str, on_tick: Callable[[int, object], None]) -> None:
     """What every worker does first."""
     os.dup2(2, 1)  # Standard output is the command's, and may carry a report.
     if scratch:
+        import tempfile
+
         tempfile.tempdir = os.environ["TMPDIR"] = scratch
     signal.set_wakeup_fd(-1)
     for inherited in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGCHLD):
@@ -178,13 +177,13 @@ def settle(scratch: str, on_tick: Callable[[int, object], None]) -> None:
     signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
 
 
-def serve(job: Job, connection: Connection, page: mmap, parent: int, scratch: str) -> NoReturn:
+def serve(job: Job, connection: Channel, page: mmap, parent: int, scratch: str) -> NoReturn:
     """Work on assignments until the supervisor ends this process or is gone."""
     service = _Service(job, connection, page, parent, scratch)
     settle(scratch, service.on_tick)
     while True:
         try:
-            assignment = connection.recv()
+            assignment = connection.receive_object()
         except (EOFError, OSError):
             leave(scratch)
         service.work(assignment)
@@ -192,12 +191,20 @@ def serve(job: Job, connection: Connection, page: mmap, parent: int, scratch: st
 
 def serve_afresh(channel: int, page_file: int, parent: int, scratch: str) -> None:
     """The start of a worker that is a new interpreter, and so is first sent what to be."""
-    connection = Connection(channel)
-    pickle.loads(connection.recv_bytes())(connection, mmap(page_file, PAGE.size), parent, scratch)
+    connection = Channel(channel)
+    connection.receive_object()(connection, mmap(page_file, PAGE.size), parent, scratch)
+
+
+def make_scratch() -> str:
+    import tempfile
+
+    return tempfile.mkdtemp(prefix="ethfixtures-")
 
 
 def remove_scratch(scratch: str) -> None:
     if scratch:
+        import shutil
+
         shutil.rmtree(scratch, ignore_errors=True)
 
 

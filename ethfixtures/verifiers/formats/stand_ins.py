@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from ethfixtures.engines.standard import stand_in
 from ethfixtures.forks.fork import Consensus
 from ethfixtures.forks.names import FORKS, ChainConfigError, UnknownForkError
 from ethfixtures.models.config import Config
@@ -22,7 +21,8 @@ def with_stand_ins(options: Options, name: str, config: Config | None, *shapes: 
     """The options under which `name` has a schedule. There is a shape for either side of it."""
     if name in FORKS:
         return options
-    from ethfixtures.forks.chain_config import schedule_for  # Most cases name a plain fork.
+    from ethfixtures.engines.standard import stand_in  # Most cases name a plain fork.
+    from ethfixtures.forks.chain_config import schedule_for
     from ethfixtures.forks.schedule import forks_in_name
 
     try:
