@@ -25,13 +25,13 @@ class Plain:
             if name not in vars(cls) and hasattr(cls, name):
                 setattr(cls, name, getattr(cls, name))
 
-    def __eq__(self, other: object) -> bool:
+    def __eq__(self: Any, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
         compared = _key(type(self), False)
         return compared(self) == compared(other)
 
-    def __hash__(self) -> int:
+    def __hash__(self: Any) -> int:
         return hash(_key(type(self), True)(self))
 
     def __repr__(self) -> str:
