@@ -28,11 +28,11 @@ class Plain:
     def __eq__(self: Any, other: object) -> bool:
         if type(other) is not type(self):
             return NotImplemented
-        compared = _key(type(self), False)
+        compared = _key(self.__class__, False)
         return compared(self) == compared(other)
 
     def __hash__(self: Any) -> int:
-        return hash(_key(type(self), True)(self))
+        return hash(_key(self.__class__, True)(self))
 
     def __repr__(self) -> str:
         listed = ", ".join(f"{name}={held!r}" for name, held in self._printed())

@@ -61,6 +61,10 @@ def test_a_channel_carries_whole_messages_and_then_ends(size):
         sender.start()
         assert ours.receive_bytes() == b"x" * size
         sender.join()
+        sender = threading.Thread(target=theirs.pour, args=([b"x" * size],))
+        sender.start()
+        assert ours.receive_poured() == [b"x" * size]
+        sender.join()
         theirs.sendall((9).to_bytes(8) + b"cut")
         theirs.close()
         assert readable([ours], 0) == [ours]

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
-from multiprocessing.connection import wait
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -16,6 +15,7 @@ from ethfixtures.suite.job import Job
 from ethfixtures.suite.reports.tally import Tally, in_fork_order
 from ethfixtures.suite.reports.wording import ACCEPTED
 from ethfixtures.suite.run import Run, cores
+from ethfixtures.suite.workers.channel import readable
 from ethfixtures.suite.workers.delegate import Delegate, LostCallError
 from ethfixtures.suite.workers.worker import TICK
 from ethfixtures.verifiers.coverage.api import Coverage, answers, assess
@@ -86,7 +86,7 @@ def _answered(
             progress(f"{trial.sample.reach.fork}: trying {trial.mutants[0].name}")
         if not busy:
             return
-        ready = wait(list(busy), TICK)
+        ready = readable(busy, TICK)
         for connection in [key for key, (who, _) in busy.items() if key in ready or who.is_overdue]:
             worker, trial = busy.pop(connection)
             idle.append(worker)

@@ -30,6 +30,18 @@ class Channel(socket.socket):
     def receive_object(self) -> Any:
         return pickle.loads(self.receive_bytes())
 
+    def pour(self, value: object) -> None:
+        """Send large bytes with no copy. Nothing may follow until the other end has answered."""
+        with self.makefile("wb") as stream:
+            pickle.dump(value, stream)
+
+    def receive_poured(self) -> Any:
+        with self.makefile("rb") as stream:
+            try:
+                return pickle.load(stream)
+            except pickle.UnpicklingError:  # The sender ended half way.
+                raise EOFError from None
+
     def _exactly(self, size: int) -> bytes:
         parts = []
         while size:  # Only a signal cuts a part short.

@@ -1,6 +1,5 @@
 """Worker processes under supervision: one that hangs or dies costs only the case it was on."""
 
-import pickle
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from functools import partial
@@ -64,8 +63,7 @@ class Supervisor:
     def _resume(self) -> None:
         mark(self.process.page, self._reached[0], LOADING)
         with suppress(OSError):  # A dead worker is dealt with when it is next read from.
-            assignment = Assignment(self._task, self._reached, self._casualties)
-            self.process.connection.send_bytes(pickle.dumps(assignment))
+            self.process.connection.pour(Assignment(self._task, self._reached, self._casualties))
 
     def _watch(self) -> None:
         page = self.process.page

@@ -183,7 +183,7 @@ def serve(job: Job, connection: Channel, page: mmap, parent: int, scratch: str) 
     settle(scratch, service.on_tick)
     while True:
         try:
-            assignment = connection.receive_object()
+            assignment = connection.receive_poured()
         except (EOFError, OSError):
             leave(scratch)
         service.work(assignment)
