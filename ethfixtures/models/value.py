@@ -26,9 +26,9 @@ class Plain:
                 setattr(cls, name, getattr(cls, name))
 
     def __eq__(self: Any, other: object) -> bool:
+        compared = _key(self.__class__, False)
         if type(other) is not type(self):
             return NotImplemented
-        compared = _key(self.__class__, False)
         return compared(self) == compared(other)
 
     def __hash__(self: Any) -> int:
