@@ -54,7 +54,9 @@ def build_wheel(session: nox.Session, compiler: bool) -> Path:
         shutil.rmtree(kind, ignore_errors=True)
         session.install("build")
         if compiler:
-            session.log("Compiling ethfixtures. This takes about a minute, the first time only.")
+            session.log(
+                "Compiling ethfixtures. This takes about a minute, and is kept for next time."
+            )
         # By way of the source package, so that nothing of an earlier build gets in.
         command = ["python", "-P", "-m", "build", f"--outdir={folder}", str(ROOT)]
         session.run(*command, env={} if compiler else {"CC": "no-compiler"}, silent=True)
@@ -137,7 +139,8 @@ def wheels(session: nox.Session) -> None:
         for platform in PLATFORMS:
             target = [f"--python-version={python}", f"--python-platform={platform}"]
             # pip takes the newest release, wheel or not, so that is the one that must have one.
-            session.run(*resolving, *target, f"--output-file={newest}", "--upgrade", silent=True)
+            newest.unlink(missing_ok=True)
+            session.run(*resolving, *target, f"--output-file={newest}", silent=True)
             session.run(*resolving, *target, f"-c{newest}", "--only-binary=:all:", silent=True)
 
 

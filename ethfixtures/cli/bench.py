@@ -27,7 +27,7 @@ from ethfixtures.verifiers.options import Options
 Baseline = Callable[[Timing], float | None]
 
 
-@click.command("bench", short_help="Measure gas throughput.")
+@click.command("bench")
 @target_options
 @matcher_options
 @engine_options

@@ -21,7 +21,7 @@ _MOST_IDS = 20
 _MOST_CAUSES = 30
 
 
-@click.command("compare", short_help="List what has changed between two reports.")
+@click.command("compare")
 @click.argument("old", type=click.File("rb"))
 @click.argument("new", type=click.File("rb"))
 @click.option(

@@ -15,7 +15,7 @@ from ethfixtures.suite.matching.matcher import Matcher
 from ethfixtures.suite.reports.wording import printable
 
 
-@click.command("coverage", short_help="Show what a suite reaches, and which rules it pins.")
+@click.command("coverage")
 @target_options
 @matcher_options
 @surveying_options

@@ -24,9 +24,7 @@ from ethfixtures.suite.reports.wording import printable
 from ethfixtures.verifiers.results import Case
 
 
-@click.command(
-    "extract", short_help="Write the selected cases as fixtures, or the few that matter."
-)
+@click.command("extract")
 @target_options
 @matcher_options
 @click.option(

@@ -11,7 +11,7 @@ from ethfixtures.suite.reports.wording import printable
 _LINE_BYTES = 100 * 10**6
 
 
-@click.command("fetch", short_help="Download a release of fixtures.")
+@click.command("fetch")
 @click.argument("release")
 @click.option("--asset", metavar="NAME", help="Which file of the tag, if not its usual one.")
 @click.option(

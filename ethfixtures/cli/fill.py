@@ -51,7 +51,7 @@ _MERGED_TABLE = (
 )
 
 
-@click.command("fill", short_help="Compute what tests should expect.")
+@click.command("fill")
 @click.argument("named", metavar="SOURCE")
 @click.option(
     "--output",

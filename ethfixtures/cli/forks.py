@@ -16,7 +16,7 @@ from ethfixtures.suite.inputs.fork_files import forks_in
 from ethfixtures.suite.reports.wording import printable
 
 
-@click.command("forks", short_help="List, show or compare forks.")
+@click.command("forks")
 @click.argument("names", nargs=-1, metavar="[NAME [OTHER]]")
 @fork_file_option
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON object instead of a table.")

@@ -42,7 +42,7 @@ _MOST_MISMATCHES = 5
 _LINE_INTERVAL = 10.0
 
 
-@click.command("fuzz", short_help="Run generated tests on two engines.")
+@click.command("fuzz")
 @click.option("--engine", required=True, metavar="NAME", help="What to test.")
 @reference_option
 @click.option(

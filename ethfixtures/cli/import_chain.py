@@ -12,7 +12,7 @@ from ethfixtures.suite.reports.wording import printable
 _INPUT = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
-@click.command("import-chain", short_help="Turn a node's block export into a blockchain test.")
+@click.command("import-chain")
 @click.argument("genesis", type=_INPUT)
 @click.argument("chain", type=_INPUT)
 @click.option(

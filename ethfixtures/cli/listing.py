@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ethfixtures.models.fixture import Fixture
 
 
-@click.command("list", short_help="Print the ids of the cases that `run` would run.")
+@click.command("list")
 @target_options
 @matcher_options
 @click.option(

@@ -39,7 +39,7 @@ from ethfixtures.verifiers.options import Options
 _LONGEST_LISTING = 400
 
 
-@click.command("shrink", short_help="Minimise a case that an engine fails.")
+@click.command("shrink")
 @target_options
 @matcher_options
 @scheme_options

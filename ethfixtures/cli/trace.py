@@ -28,7 +28,7 @@ from ethfixtures.verifiers.options import Options
 from ethfixtures.verifiers.results import Status
 
 
-@click.command("trace", short_help="Print the JSON trace of one case.")
+@click.command("trace")
 @target_options
 @matcher_options
 @scheme_options

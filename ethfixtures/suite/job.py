@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from attrs import field, frozen
 
+from ethfixtures.evm.build import COMPILED
 from ethfixtures.models.arguments import require
 from ethfixtures.models.base import BaseFixture
 from ethfixtures.models.value import Plain
@@ -21,8 +22,8 @@ from ethfixtures.verifiers.results import Case, Result, Status
 
 Runner = Callable[[BaseFixture, Options], Callable[[Case, Scheme | None], Result]]
 
-DEFAULT_TIMEOUT = 600.0
-"""Seconds for one case under one storage variant."""
+DEFAULT_TIMEOUT = 600.0 if COMPILED else 6000.0
+"""Seconds for one case under one storage variant. Uncompiled loops take up to 14 times as long."""
 
 
 def timed_out(timeout: float) -> tuple[Status, str]:
