@@ -55,7 +55,7 @@ def build_wheel(session: nox.Session, compiler: bool) -> Path:
         session.install("build")
         if compiler:
             session.log(
-                "Compiling ethfixtures. This takes about a minute, and is kept for next time."
+                "Compiling ethfixtures. This takes about a minute."
             )
         # By way of the source package, so that nothing of an earlier build gets in.
         command = ["python", "-P", "-m", "build", f"--outdir={folder}", str(ROOT)]
