@@ -54,9 +54,7 @@ def build_wheel(session: nox.Session, compiler: bool) -> Path:
         shutil.rmtree(kind, ignore_errors=True)
         session.install("build")
         if compiler:
-            session.log(
-                "Compiling ethfixtures. This takes about a minute."
-            )
+            session.log("Compiling ethfixtures. This takes about a minute.")
         # By way of the source package, so that nothing of an earlier build gets in.
         command = ["python", "-P", "-m", "build", f"--outdir={folder}", str(ROOT)]
         session.run(*command, env={} if compiler else {"CC": "no-compiler"}, silent=True)

@@ -71,4 +71,5 @@ def test_a_state_test_imports_no_block_rules():
 @pytest.mark.skipif("ETHFIXTURES_BUILD" not in os.environ, reason="needs an installed package")
 def test_the_examples_are_installed_and_pass(tmp_path):
     command = [sys.executable, "-m", "ethfixtures", "run", "--examples", "--quiet"]
-    assert subprocess.check_output(command, cwd=tmp_path, text=True).startswith("ok: ")
+    *_, summary = subprocess.check_output(command, cwd=tmp_path, text=True).splitlines()
+    assert summary.startswith("ok: ")

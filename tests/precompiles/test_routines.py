@@ -9,7 +9,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, utils
 from cryptography.hazmat.primitives.hashes import SHA256
 from eth_keys import keys
 
-from ethfixtures.evm.precompiles.routines import ROUTINES, price, run
+from ethfixtures.evm.precompiles.routines import ROUTINES, price, run, run_own
 from ethfixtures.forks import precompiles
 from ethfixtures.forks.precompiles import Precompile
 from tests.precompiles.support import TRUE, call, words
@@ -55,7 +55,8 @@ def test_price(name, size, gas):
 
 def test_a_users_routine_is_priced_by_words_whatever_its_name():
     own = Precompile(9, "blake2f", 10, 2, run=lambda data: data[::-1] or None)
-    assert (price(own, bytes(33)), run(own, b"ab"), run(own, b"")) == (14, b"ba", None)
+    assert price(own, bytes(33)) == 14
+    assert [run_own(own, data, None) for data in (b"ab", b"")] == [b"ba", None]
 
 
 def test_a_users_price_applies_to_a_built_in_routine():
