@@ -42,7 +42,7 @@ NARROWED = {
     "info": st.dictionaries(NAMES, JSON, max_size=1),
     "chain": st.dictionaries(st.sampled_from(CHAIN_KEYS), JSON, max_size=1),
     "fork_exceptions": st.dictionaries(st.just("expectExceptionALL"), NAMES),
-    "valid": st.none(),
+    "NewPayload.valid": st.none(),
     "NewPayload.forkchoice_version": WORDS,
     "entries": WRITES.map(tuple) | WRITES.map(dict),
     "RlpTest.value": st.just("INVALID")
@@ -80,11 +80,18 @@ def instances(model):
     return st.fixed_dictionaries({f.name: field_values(f) for f in fields}).map(build)
 
 
+def is_writable(fixture):
+    """A transaction test needs a case and, in the older layout, bytes of its own."""
+    if not hasattr(fixture, "cases"):
+        return True
+    return fixture.cases() and not (fixture.legacy_results and fixture.transaction_bytes is None)
+
+
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.format)
 @settings(max_examples=settings().max_examples // 4)
 @given(data=st.data())
 def test_every_model_round_trips(model, data):
-    fixture = data.draw(instances(model).filter(lambda f: not hasattr(f, "cases") or f.cases()))
+    fixture = data.draw(instances(model).filter(is_writable))
     text = dumps(fixture)
     assert loads(text) == (fixture,)
     assert dumps(loads(text)) == text

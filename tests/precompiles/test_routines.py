@@ -2,7 +2,6 @@ import hashlib
 import struct
 import subprocess
 import sys
-from unittest.mock import Mock
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, utils
@@ -82,10 +81,7 @@ print(*sys.modules)
     assert not {"gmpy2", "py_arkworks_bls12381", "cryptography", "blake2b"} & set(loaded)
 
 
-@pytest.mark.parametrize("in_openssl", [True, False])
-def test_ripemd160(monkeypatch, in_openssl):
-    if not in_openssl:
-        monkeypatch.setattr("hashlib.new", Mock(side_effect=ValueError("unsupported hash type")))
+def test_ripemd160():
     assert call("ripemd160", b"") == words(0x9C1185A5C5E9FC54612808977EE8F548B2258D31)
 
 

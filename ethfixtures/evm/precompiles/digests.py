@@ -8,13 +8,9 @@ def sha256(data: bytes) -> bytes:
 
 
 def ripemd160(data: bytes) -> bytes:
-    try:
-        digest = hashlib.new("ripemd160", data).digest()
-    except ValueError:  # OpenSSL 3.0.0 to 3.0.6 leave it out. This is slower, above all to import.
-        from Crypto.Hash import RIPEMD160
+    from Crypto.Hash import RIPEMD160  # Some builds of OpenSSL, and so of hashlib, lack it.
 
-        digest = RIPEMD160.new(data).digest()
-    return digest.rjust(32, b"\0")
+    return RIPEMD160.new(data).digest().rjust(32, b"\0")
 
 
 def identity(data: bytes) -> bytes:
