@@ -191,7 +191,7 @@ def eels_program(session: nox.Session) -> Path:
 @nox.session
 def benchmarks(session: nox.Session) -> None:
     """Time ethfixtures beside its peers: `-- CORPUS [--geth PATH] [--evmone PATH] ...`."""
-    install(session, *group("benchmarks"))
+    install(session, "", *group("benchmarks"))
     session.chdir(session.invoked_from)
     script = str(ROOT / "benchmarks/peers.py")
     session.run("python", script, *session.posargs)
