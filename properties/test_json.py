@@ -81,10 +81,10 @@ def instances(model):
 
 
 def is_writable(fixture):
-    """A transaction test needs a case and, in the older layout, bytes of its own."""
-    if not hasattr(fixture, "cases"):
-        return True
-    return fixture.cases() and not (fixture.legacy_results and fixture.transaction_bytes is None)
+    """A test of cases needs one, and a transaction test in the older layout needs its bytes."""
+    if fixture.format == "transaction" and fixture.legacy_results:
+        return fixture.cases() and fixture.transaction_bytes is not None
+    return not hasattr(fixture, "cases") or fixture.cases()
 
 
 @pytest.mark.parametrize("model", MODELS, ids=lambda model: model.format)
