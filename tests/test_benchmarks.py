@@ -10,6 +10,7 @@ from zlib import crc32
 import pytest
 
 from ethfixtures import dumps
+from ethfixtures.chain.consensus.wbft.stand_ins import STAND_INS
 from ethfixtures.drafts import Contract, Signer, StateDraft, Transaction, op
 from tests.engines.support import our_evm
 from tests.runs import python, state_test, write
@@ -24,6 +25,7 @@ CALLS = {
     "causes": ("suite SLT", "1 of 1, 1 failure: stack differs after SLT\n    from"),
     "filling": ("--drafts=3", "transaction"),
     "clients": ("{evm} --state=state --rounds=1", "State tests"),
+    "node_agreement": ("built-in contracts state", "{'pass': 1}"),
     "peers": ("corpus --geth={evm} --starts=1 --only=all", "ms a case"),
     "planted_faults": ("prefix", "prefix: test_"),
     "precompiles": ("--geth={evm} --scale=0 --only=BN254.pairing,.2|KZG|P-256", "P-256"),
@@ -47,6 +49,12 @@ def make_corpus():
         write("corpus/" + next(n for n in names if crc32(n.encode()) % 10 == 1), {"a": test})
 
 
+def make_contracts():
+    for (key, version), code in STAND_INS.items():
+        Path("contracts", version).mkdir(parents=True, exist_ok=True)
+        Path("contracts", version, key[0].upper() + key[1:]).write_text(code.hex())
+
+
 def test_every_script_has_a_call():
     assert {path.stem for path in SCRIPTS.glob("*.py") if "__main__" in path.read_text()} == {
         *CALLS
@@ -59,6 +67,7 @@ def test_a_script_runs(here, name):
         pytest.skip("it pins itself to one core")
     write("state/a.json", {"a": state_test()})
     make_corpus()
+    make_contracts()
     comparing = Transaction(Signer("alice"), Contract("c", op.SSTORE(0, op.SLT(2**255, 0))))
     [test] = StateDraft("a", comparing).fill("Cancun")
     write("suite/VMTests/vmBitwiseLogicOperation/a.json", json.loads(dumps(test)))
