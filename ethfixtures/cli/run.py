@@ -137,7 +137,8 @@ def command(
                         break
         finally:  # Also after a closed pipe or a second Ctrl-C.
             succeeded = run.complete and tally.succeeded and not run.misses()
-            notes = [*unsupported.notes(), *run.notes(), *_notes(run, tally, target.selection)]
+            notes = [*unsupported.notes(), *run.notes()]
+            notes += _notes(run, tally, target.selection, brief=quiet and not reports.paths)
             if not run.complete:
                 is_early = fail_fast and not ACCEPTED.issuperset(tally.statuses)
                 notes.append("stopped at the first failure" if is_early else UNFINISHED)
@@ -192,11 +193,13 @@ def _tested(engine: Engine) -> dict[str, str]:
     }
 
 
-def _notes(run: Run, tally: Tally, selection: Selection) -> Iterator[str]:
+def _notes(run: Run, tally: Tally, selection: Selection, *, brief: bool) -> Iterator[str]:
     if first := tally.first_unchecked:
         others = f"; -v names those of all {tally.unchecked:,} results" * (tally.unchecked > 1)
         yield f"{first.id} has the unchecked field {first.unchecked[0]}{others}"
-    if any(counts := (tally.eip7610[True], tally.eip7610[False])):
+    counts = tally.eip7610[True], tally.eip7610[False]
+    # Only a mix calls for action, as no client can follow both rules.
+    if all(counts) or (any(counts) and not brief):
         yield (
             f"of the results that reach a creation over bare storage, {counts[0]:,} follow EIP-7610"
             f" and {counts[1]:,} do not; -v names them"

@@ -14,7 +14,7 @@ from ethfixtures.strategies import allocations
 from ethfixtures.strategies.cast import scope_of
 from ethfixtures.verifiers.filling.api import refill
 from ethfixtures.wire.hashing import keccak
-from tests.runs import WRONG_HASH, calling, run_command, state_test, write
+from tests.runs import WRONG_HASH, calling, invoke, run_command, state_test, write
 from tests.samples import claims, entry_of, loaded, result_of, results
 from tests.suite.test_plugin import pytest_run
 
@@ -130,3 +130,10 @@ def test_generated_tests_keep_clear_of_it(accounts):
 def test_the_pytest_plugin_pins_it(here, flags, summary):
     write("wipes.json", {"wipes": following(False)})
     assert summary in pytest_run("--ethfixtures", *flags, "wipes.json").stdout
+
+
+def test_a_quiet_run_tells_only_of_a_mix(here):
+    write("both.json", {"collides": following(True), "wipes": following(False)})
+    assert "1 follow EIP-7610 and 1 do not" in invoke("run", "both.json", "--quiet").output
+    assert "0 follow EIP-7610 and 1 do not" in invoke("run", "both.json::wipes").output
+    assert invoke("run", "both.json::wipes", "--quiet").output.startswith("ok: 1 pass")
