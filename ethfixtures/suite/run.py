@@ -75,7 +75,8 @@ class Run:
         notes += self._seen.idle_exclusions(job.selection, job.options.forks) + self.misses()
         notes += self._seen.gone(job.selection)
         if self._empty and not self._seen.empty_paths:
-            notes.append("nothing is selected")
+            share, shares = job.selection.shard
+            notes.append("nothing is selected" + f" in shard {share}/{shares}" * (shares > 1))
         return notes
 
     def misses(self) -> list[str]:

@@ -34,6 +34,10 @@ def files(here):
         ("a.json", 2, "put `run` before it"),
         ("run a.json --fork Anzoen", 1, "did you mean Anzeon?"),
         ("run a.json --run TestState/a.json", 1, "PATH::NAME/FORK/INDEX"),
+        ("run a.json --engine target/release/revme", 2, "as an engine: no such file"),
+        ("run a.json --engine ./", 2, "as an engine: it is a folder"),
+        ("run a.json --engine src/ours.py:Ours", 2, "module:name"),
+        ("run a.json --shard 1/1000", 1, "nothing is selected in shard 1/1000"),
         ("fill b.json", 2, "no such file"),
         ("fill a.json::nope", 1, "holds no tests"),
         ("fill a.json::add -o a.json --overwrite", 2, "cannot replace the whole"),
@@ -106,3 +110,11 @@ def test_fuzz_takes_a_fork_file():
         "3",
     )
     assert (done.exit_code, "cases agree" in done.output) == (0, True), done.output
+
+
+def test_a_test_of_ones_own_fork_asks_for_its_file():
+    filled = invoke("fill", "a.json::add2", "--fork=Ours", "--fork-file=ours.py", "-o", "ours.json")
+    assert filled.exit_code == 0
+    assert "--fork-file" in run_command("ours.json").text
+    done = run_command("ours.json", "--fork-file=ours.py")
+    assert (done.code, "--fork-file" in done.text) == (0, False)

@@ -74,6 +74,9 @@ def _located(command: str | Sequence[str], folder: str) -> list[str]:
     if os.path.isfile(path):
         advice = f"write ./{name}" if os.access(path, os.X_OK) else "it is not executable"
         raise UnknownEngineError(f"cannot run {name!r} as an engine: {advice}")
+    if os.sep in name and ":" not in name:  # With a colon, it is likely meant as module:name.
+        fault = "it is a folder" if os.path.isdir(path) else "no such file"
+        raise UnknownEngineError(f"cannot run {name!r} as an engine: {fault}")
     raise UnknownEngineError(
         f"unknown engine {name!r}: give built-in, py-evm, a client program, or module:name"
     )

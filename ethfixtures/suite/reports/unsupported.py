@@ -24,6 +24,7 @@ class _Group:
 class UnsupportedResults:
     def __init__(self, *, in_pytest: bool = False) -> None:
         self._in_pytest = in_pytest
+        self._dashes = "--ethfixtures-" if in_pytest else "--"
         self._groups: dict[str, _Group] = {}
         self._kinds: set[tuple[str, str, Status]] = set()
 
@@ -43,21 +44,22 @@ class UnsupportedResults:
             which = f"such as {group.example}" if group.count > 1 else group.example
             remedy = f"{self._remedy(group)} leaves {'them' if group.count > 1 else 'it'} out"
             yield f"{group.count:,} unsupported ({which}): {reason}; {remedy}"
+        if any(reason.startswith("unknown fork") for reason in self._groups):
+            yield f"{self._dashes}fork-file names the file that defines a fork of your own"
         if rest := groups[_MOST_REASONS:]:
             yield f"{len(rest):,} more reasons for unsupported are not shown; -v names each result"
 
     def _remedy(self, group: _Group) -> str:
         """An option that leaves out the group, and nothing that ran."""
-        dashes = "--ethfixtures-" if self._in_pytest else "--"
         ran = [kind for kind in self._kinds if kind[2] not in (Status.UNSUPPORTED, Status.SKIP)]
         # A fork's name also leaves out the transitions to it.
         forks = frozenset(fork for fork in group.forks if _is_kept(fork, group.forks - {fork}))
         if forks and "" not in forks and all(_is_kept(fork, forks) for fork, _, _ in ran):
-            return f"{dashes}exclude-fork {quoted(','.join(sorted(forks)))}"
+            return f"{self._dashes}exclude-fork {quoted(','.join(sorted(forks)))}"
         formats = {name for _, name, _ in ran} - {"", "malformed"}
         if formats and not self._in_pytest and formats.isdisjoint(group.formats):
             return f"--format {','.join(sorted(formats))}"
-        return f"a skip_load rule in a {dashes}matcher file"
+        return f"a skip_load rule in a {self._dashes}matcher file"
 
 
 def _is_kept(fork: str, excluded: set[str] | frozenset[str]) -> bool:
