@@ -34,6 +34,17 @@ def test_the_build_is_the_one_asked_for():
     assert compiled == {os.environ["ETHFIXTURES_BUILD"] == "compiled"}
 
 
+def test_every_data_file_of_the_sources_is_installed():
+    sources = FIXTURES.parent / "ethfixtures"
+    data = [
+        path.relative_to(sources)
+        for path in sources.rglob("*.*")
+        if path.is_file() and path.suffix not in (".py", ".pyc", ".so")
+    ]
+    assert data
+    assert [path for path in data if not (PACKAGE / path).exists()] == []
+
+
 def test_importing_the_package_imports_nothing_else_of_it():
     assert [name for name in modules_after("pass") if name.startswith("ethfixtures.")] == []
 
