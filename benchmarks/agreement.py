@@ -16,9 +16,9 @@ from itertools import count
 from pathlib import Path
 
 from attrs import evolve
-from clients import ask
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
+from programs import ask
 
 import ethfixtures
 from ethfixtures.forks.mainnet import MAINNET

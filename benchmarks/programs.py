@@ -1,6 +1,8 @@
 """How ethfixtures and each peer run a folder of fixtures, and what shows that they ran it all."""
 
+import json
 import re
+import subprocess
 import sys
 from typing import NamedTuple
 
@@ -73,6 +75,14 @@ def theirs(given, peer, kind, folder, cases):
     return Outcome(cost, cases, _shortfall(peer, text, cases, len(list(folder.rglob("*.json")))))
 
 
+def ask(command, files):
+    """The results of each file that a client like geth got through, and its standard error."""
+    names = "".join(f"{file}\n" for file in files)
+    done = subprocess.run(command, input=names, capture_output=True, text=True)
+    arrays = re.findall(r"^\[$.*?^\]$", done.stdout, re.MULTILINE | re.DOTALL)
+    return list(map(json.loads, arrays)), done.stderr
+
+
 def _shortfall(peer, text, cases, files):
     def number(pattern):
         found = re.findall(pattern, text, re.MULTILINE)
@@ -82,7 +92,7 @@ def _shortfall(peer, text, cases, files):
         unit, failed = "case", text.count('"pass": false')
         left_out = cases - text.count('"pass":')
     elif peer == "evmone":
-        if (ran := number(r"(\d+) tests? from \d+ test suites? ran")) is None:
+        if (ran := number(r"\] (\d+) tests? from \d+ test suites? ran")) is None:
             return "stops early"
         unit, failed, left_out = "file", ran - number(r"PASSED +\] (\d+)"), files - ran
     else:

@@ -16,7 +16,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from clients import ask
+from programs import ask
 
 import ethfixtures
 from ethfixtures.forks.eips import EIPS

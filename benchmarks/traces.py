@@ -17,7 +17,7 @@ from collections import Counter, defaultdict
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from clients import ask
+from programs import ask
 
 import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
