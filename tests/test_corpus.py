@@ -83,11 +83,12 @@ def test_the_legacy_state_tests_hold(corpus, without_the_longest):
     ("folder", "cases"),
     [
         ("spec-tests/fixtures/state_tests", 31_336),
-        ("amsterdam", 18_655),
+        ("amsterdam", 18_655 - 26),  # Transaction tests use no storage.
         ("testdata/GeneralStateTests", 20_897),
         ("testdata/BlockchainTests", 468),
         ("testdata/LegacyTests/Cancun/BlockchainTests", 1922),
     ],
 )
 def test_the_other_storage_variants_hold(corpus, folder, cases):
-    assert tally(corpus / folder, "--schemes=hash/snap,path/trie,path/snap") == {"pass": 3 * cases}
+    flags = "--schemes=hash/snap,path/trie,path/snap", "--format=state,blockchain,engine"
+    assert tally(corpus / folder, *flags) == {"pass": 3 * cases}
