@@ -177,7 +177,7 @@ def clients(session: nox.Session) -> None:
         session.run(*generated, "--cases=50000")
     if is_long and "ETHFIXTURES_CORPUS" in os.environ:
         traced = [os.path.join(os.environ["ETHFIXTURES_CORPUS"], "amsterdam"), "--files=1500"]
-    session.run("python", "benchmarks/traces.py", geth, *traced, env=INSTALLED)
+    session.run("python", "benchmarks/traces.py", geth, *traced)
 
 
 def eels_program(session: nox.Session) -> Path:
