@@ -23,7 +23,7 @@ import ethfixtures
 from ethfixtures.evm.trace_lines import TraceCollector
 from ethfixtures.evm.tracing import Step
 
-OURS = [sys.executable, "-m", "ethfixtures.cli.evm"]
+OURS = [sys.executable, "-P", "-m", "ethfixtures.cli.evm"]
 FLAG_SETS = (["--dump"], ["--trace.nomemory=false", "--trace.noreturndata=false"])
 LARGEST_FILE = 1_000_000
 # geth no longer weighs chains by total difficulty, and so fails the fixtures that turn on it.

@@ -229,7 +229,11 @@ def test_a_stopped_run_leaves_valid_reports_and_no_process(stop):
     write("a.json", {"done": state_test(), "endless": endless_test()})
     reports = ["--report", "out", "--junit", "out.xml", "--html", "out.html"]
     with subprocess.Popen(
-        [*COMMAND, "run", "a.json", *reports], env=environment(), stdout=subprocess.PIPE, text=True
+        [*COMMAND, "run", "a.json", *reports],
+        env=environment(),
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # Undoes `nohup`.
     ) as process:
         while process.poll() is None and not (os.path.exists("out") and os.path.getsize("out")):
             time.sleep(0.05)
