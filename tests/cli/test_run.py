@@ -224,16 +224,12 @@ def test_reports_agree_and_keep_awkward_names_as_text():
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
-def test_a_stopped_run_leaves_valid_reports_and_no_process(stop):
+def test_a_stopped_run_leaves_valid_reports_and_no_process(stop, hang_ups):
     psutil = pytest.importorskip("psutil")
     write("a.json", {"done": state_test(), "endless": endless_test()})
     reports = ["--report", "out", "--junit", "out.xml", "--html", "out.html"]
     with subprocess.Popen(
-        [*COMMAND, "run", "a.json", *reports],
-        env=environment(),
-        stdout=subprocess.PIPE,
-        text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # Undoes `nohup`.
+        [*COMMAND, "run", "a.json", *reports], env=environment(), stdout=subprocess.PIPE, text=True
     ) as process:
         while process.poll() is None and not (os.path.exists("out") and os.path.getsize("out")):
             time.sleep(0.05)

@@ -18,7 +18,7 @@ from ethfixtures.drafts import (
 )
 from ethfixtures.suite.shrinking.code import assembled, placed, pushed
 from ethfixtures.suite.shrinking.search import reduced
-from tests.runs import failing_test, invoke, run_command, state_test, write
+from tests.runs import failing_test, invoke, python, run_command, state_test, write
 
 pytestmark = pytest.mark.usefixtures("here")
 
@@ -95,7 +95,14 @@ def test_a_case_too_long_to_trace_shows_its_cause_once_it_is_shorter(monkeypatch
     monkeypatch.setattr("ethfixtures.suite.causes.parting._FIRST_LOOK", 5000)
     late = Contract("late", op.JUMPDEST * 200 + op.SSTORE(0, op.MUL(2, 3)))
     assert shrink(StateDraft("big", Transaction(ALICE, late)))[1] == "stack differs after MUL"
-    [line] = run_command("big.json", "--engine", DEAR).lines
+    # In a process without threads, whose workers are forked and so have the lower limits too.
+    script = (
+        "from ethfixtures.suite.causes import parting; from ethfixtures.cli.main import main;"
+        "parting.MOST_WORK = parting._FIRST_LOOK = 5000; main()"
+    )
+    line = json.loads(
+        python("-c", script, "run", "big.json", "--engine", DEAR, "--report=-").stdout
+    )
     assert line["cause"] == "the post-state differs in storage, in a case too long to trace"
 
 

@@ -51,7 +51,7 @@ def test_an_engine_that_hangs_is_a_finding_of_fuzz():
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
 @pytest.mark.parametrize("command", [["diff", "a.json"], ["fill", "a.json"], ["trace", "a.json"]])
-def test_a_stopped_command_takes_its_client_along(here, command, stop):
+def test_a_stopped_command_takes_its_client_along(here, command, stop, hang_ups):
     psutil = pytest.importorskip("psutil")
     write("a.json", {"a": state_test()})
     client = scripted(here, "echo $$ > new; mv new pid; exec sleep 60")

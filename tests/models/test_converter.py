@@ -80,6 +80,6 @@ def test_a_counter_example_prints_as_hex():
 
     with pytest.raises(AssertionError) as caught:
         fails()
-    shown = "".join(caught.value.__notes__)
+    shown = "".join(caught.value.__notes__).partition("@reproduce_failure")[0]
     assert "coinbase=0x" in shown
     assert "b'" not in shown
