@@ -43,7 +43,6 @@ from ethfixtures.models.account import Allocation
 from ethfixtures.models.blockchain import BlockchainTest
 from ethfixtures.models.rejections import all_broken, read_expected
 from ethfixtures.state.scheme import DEFAULT_SCHEME, Scheme
-from ethfixtures.wire.hashing import EMPTY_LIST_HASH
 from ethfixtures.wire.header import Header
 
 T = TypeVar("T")
@@ -149,14 +148,7 @@ class ClientEngine(Engine):
         again = question._replace(root=root)
         world = RootedWorld(root, partial(self._accounts, "state", again, root))
         if (text := answer.rejection) is not None:
-            reasons = self._wording.rules_in(text)
-            return Execution(
-                world=world,
-                rejected=True,
-                reasons=reasons,
-                error=text,
-                bare_logs_hash=EMPTY_LIST_HASH,
-            )
+            return self._wording.rejection(text, world)
         if answer.logs_hash is None and root != case.expectation.state_root:
             answer = ask_alone(self._runners["state"], again, PLAIN)
         if answer.logs_hash is None:

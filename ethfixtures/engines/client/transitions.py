@@ -31,7 +31,6 @@ from ethfixtures.models.rejections import Rejection
 from ethfixtures.state.database import Database, replacement
 from ethfixtures.wire.access_list import access_list_hash, decode_access_list
 from ethfixtures.wire.block import Block
-from ethfixtures.wire.hashing import EMPTY_LIST_HASH
 from ethfixtures.wire.header import Header
 from ethfixtures.wire.receipt import Log, Receipt, bloom, logs_hash
 from ethfixtures.wire.signing import is_secret_key, sign_transaction
@@ -78,15 +77,7 @@ class Transitions:
             rest = {at: each for at, each in world.accounts().items() if at not in queues}
             world = RootedWorld(world_of(rest).root, rest.copy)
         if result.rejected:
-            text = result.rejected[0].error
-            reasons = self.wording.rules_in(text)
-            return Execution(
-                world=world,
-                rejected=True,
-                reasons=reasons,
-                error=text,
-                bare_logs_hash=EMPTY_LIST_HASH,
-            )
+            return self.wording.rejection(result.rejected[0].error, world)
         if len(result.receipts) != 1:
             raise ClientError("the client gave neither a receipt nor a rejection")
         [receipt] = result.receipts

@@ -9,8 +9,10 @@ from typing import TypeVar
 from attrs import evolve, field, frozen
 
 from ethfixtures.engines.errors import ClientError, UnsupportedCaseError
+from ethfixtures.engines.protocol import Execution, RootedWorld
 from ethfixtures.forks.names import ALIASES
 from ethfixtures.models.rejections import Rejection
+from ethfixtures.wire.hashing import EMPTY_LIST_HASH
 
 T = TypeVar("T")
 
@@ -49,6 +51,16 @@ class Wording:
         rules = self.rules_in(text)
         is_full = Rejection.GAS_ALLOWANCE_EXCEEDED in rules
         return rules | {Rejection.GAS_USED_OVERFLOW} if is_full else rules
+
+    def rejection(self, text: str, world: RootedWorld) -> Execution:
+        """What became of a transaction that the client rejected in these words."""
+        return Execution(
+            world=world,
+            rejected=True,
+            reasons=self.rules_in(text),
+            error=text,
+            bare_logs_hash=EMPTY_LIST_HASH,
+        )
 
     def refuse(self, text: str) -> None:
         """Raise if the text says that the client cannot do what it was asked."""
